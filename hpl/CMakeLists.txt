@@ -1,0 +1,28 @@
+# The solver. It builds as part of hpl-doctor, or alone with `cmake -S hpl`.
+cmake_minimum_required(VERSION 3.20)
+project(xhpl LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(BLAS REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(hpl_dat STATIC dat/hpl_dat.cpp dat/words.cpp)
+target_include_directories(hpl_dat PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_compile_features(hpl_dat PUBLIC cxx_std_17)
+
+# Everything but main and the choice of MPI library, so that the tests can link it with more than one.
+add_library(hpl_cpu STATIC cpu/blas.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/kernels.cpp cpu/scheduler.cpp)
+target_link_libraries(hpl_cpu PUBLIC hpl_dat BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(hpl_solver STATIC
+  app/backends.cpp app/json_report.cpp app/options.cpp app/test_case.cpp app/text_report.cpp
+  comm/communicator.cpp comm/transport.cpp
+  lu/panel_factor.cpp lu/plan.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp)
+target_link_libraries(hpl_solver PUBLIC hpl_cpu MPI::MPI_C)
+
+add_executable(xhpl main.cpp)
+target_link_libraries(xhpl PRIVATE hpl_solver)

@@ -1,0 +1,81 @@
+#include <cmath>
+#include <utility>
+
+#include "hpl/app/report.h"
+#include "hpl/core/format.h"
+
+namespace hpl {
+namespace {
+
+/// Names, and values that are JSON already.
+using Members = std::vector<std::pair<const char*, std::string>>;
+
+std::string quote(const std::string& text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    const bool special = c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ';
+    json += special ? format("\\u%04x", c) : std::string(1, c);
+  }
+  return json + "\"";
+}
+
+std::string real(double value) { return std::isfinite(value) ? format("%.17g", value) : "null"; }
+
+std::string object(const Members& members, const std::string& indent) {
+  std::string json;
+  for (const auto& [name, value] : members) {
+    json += (json.empty() ? "{\n" : ",\n") + indent + "  " + quote(name) + ": " + value;
+  }
+  return json + "\n" + indent + "}";
+}
+
+std::string test_object(const TestResult& result, const std::string& indent) {
+  using std::to_string;
+  static constexpr const char* kVerdicts[] = {"passed", "failed", "unchecked", "skipped"};
+  const TestCase& test = result.test;
+  const Residual& residual = result.residual;
+  Members members{
+      {"variant", quote(test.variant)}, {"n", to_string(test.n)},
+      {"nb", to_string(test.nb)},       {"p", to_string(test.shape.p)},
+      {"q", to_string(test.shape.q)},   {"status", quote(kVerdicts[static_cast<int>(result.verdict)])}};
+  if (result.verdict == Verdict::kSkipped) {
+    members.emplace_back("reason", quote(result.skip_reason));
+  } else {
+    members.insert(members.end(), {{"panel_width", to_string(result.plan.widest)},
+                                   {"seconds", real(result.seconds)},
+                                   {"gflops", real(result.gflops())},
+                                   {"untimed_seconds", real(result.untimed_seconds)}});
+  }
+  if (result.verdict == Verdict::kPassed || result.verdict == Verdict::kFailed) {
+    members.insert(members.end(), {{"residual", real(residual.scaled)},
+                                   {"norm_a", real(residual.norm_a)},
+                                   {"norm_x", real(residual.norm_x)},
+                                   {"norm_b", real(residual.norm_b)}});
+  }
+  return object(members, indent);
+}
+
+}  // namespace
+
+std::string json_report(const Dat& dat, const Platform& platform, const std::vector<TestResult>& results) {
+  const std::string indent = "    ";
+  std::string tests;
+  for (const TestResult& result : results) {
+    tests += (tests.empty() ? "\n" : ",\n") + indent + test_object(result, indent);
+  }
+  return object({{"schema", "1"},
+                 {"ok", all_passed(results) ? "true" : "false"},
+                 {"backend", quote(platform.backend.name)},
+                 {"fp64", quote("native")},
+                 {"device", quote(platform.backend.device)},
+                 {"blas", quote(platform.backend.blas)},
+                 {"threads", std::to_string(platform.backend.threads)},
+                 {"mpi", quote(platform.mpi)},
+                 {"ranks", std::to_string(platform.ranks)},
+                 {"threshold", real(dat.threshold)},
+                 {"tests", "[" + tests + "\n  ]"}},
+                "") +
+         "\n";
+}
+
+}  // namespace hpl

@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <cmath>
+
+#include "hpl/app/report.h"
+#include "hpl/core/format.h"
+
+namespace hpl {
+namespace {
+
+using std::to_string;
+
+std::string rule(char mark) { return std::string(80, mark) + "\n"; }
+
+std::string entry(const char* label, const std::string& text) {
+  return format("%-7s: %s\n", label, text.c_str());
+}
+
+/// Eight values to a line, each turned to text by `name`.
+template <class Value, class Name>
+std::string list(const char* label, const std::vector<Value>& values, const Name& name) {
+  std::string text = format("%-7s:", label);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i > 0 && i % 8 == 0) text += "\n        ";
+    text += format("%8s ", std::string(name(values[i])).c_str());
+  }
+  return text + "\n";
+}
+
+template <class Value>
+std::string list(const char* label, const std::vector<Value>& values) {
+  return list(label, values, [](Value value) { return to_string(value); });
+}
+
+std::string describe_platform(const Platform& platform) {
+  const BackendTraits& backend = platform.backend;
+  std::string route;
+  if (!backend.host_memory && platform.ranks > 1) {
+    route = platform.stages_messages ? "; GPU data goes through pinned host memory" : "; CUDA-aware";
+  }
+  return "Back end : " + backend.name + ", native FP64\n" +                                                 //
+         "Device   : " + backend.device + (backend.shares_device ? ", shared by several ranks\n" : "\n") +  //
+         "BLAS     : " + backend.blas + "\n" +                                                              //
+         "Threads  : " + to_string(backend.threads) + " per rank\n" +                                       //
+         "MPI      : " + platform.mpi + route + "\n" +                                                      //
+         "Ranks    : " + to_string(platform.ranks) + "\n" +
+         "Blocking : chosen from N and the grid, not from NB; given after each result\n"
+         "No effect: PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH, SWAP, L1, U, EQUIL, ALIGN\n";
+}
+
+std::string describe_columns() {
+  return "An explanation of the input/output parameters follows:\n" +
+         entry("T/V", "W for wall time, then the variant that the input file asked for.") +
+         entry("N", "Rows and columns of the matrix A.") +
+         entry("NB", "Block size that the input file asked for.") + entry("P", "Rows of the process grid.") +
+         entry("Q", "Columns of the process grid.") + entry("Time", "Seconds taken to solve the system.") +
+         entry("Gflops", "Billions of floating-point operations per second.");
+}
+
+std::string describe_parameters(const Dat& dat) {
+  static constexpr const char* kFactors[] = {"Left", "Crout", "Right"};
+  static constexpr const char* kBroadcasts[] = {"1ring", "1ringM", "2ring", "2ringM", "Blong", "BlongM"};
+  const std::string swaps[] = {"Binary-exchange", "Spread-roll (long)",
+                               format("Mix (threshold = %d)", dat.swap_threshold)};
+  const auto factor = [](int value) { return kFactors[value]; };
+  const auto form = [](int value) { return value == 0 ? "transposed form" : "no-transposed form"; };
+  const std::string order = dat.rank_order == RankOrder::kRowMajor ? "Row" : "Column";
+
+  std::string text = "The following parameter values will be used:\n\n";
+  text += list("N", dat.sizes);
+  text += list("NB", dat.block_sizes);
+  text += entry("PMAP", order + "-major process mapping");
+  text += list("P", dat.grids, [](GridShape shape) { return to_string(shape.p); });
+  text += list("Q", dat.grids, [](GridShape shape) { return to_string(shape.q); });
+  text += list("PFACT", dat.pfacts, factor);
+  text += list("NBMIN", dat.nbmins);
+  text += list("NDIV", dat.ndivs);
+  text += list("RFACT", dat.rfacts, factor);
+  text += list("BCAST", dat.bcasts, [](int value) { return kBroadcasts[value]; });
+  text += list("DEPTH", dat.depths);
+  text += entry("SWAP", swaps[dat.swap]);
+  text += entry("L1", form(dat.l1_form));
+  text += entry("U", form(dat.u_form));
+  text += entry("EQUIL", dat.equilibration == 1 ? "yes" : "no");
+  return text + entry("ALIGN", to_string(dat.alignment) + " double precision words");
+}
+
+std::string describe_check(double threshold) {
+  return format(
+      "- The matrix A is randomly generated for each test.\n"
+      "- The following scaled residual check will be computed:\n"
+      "      ||Ax-b||_oo / ( eps * ( || x ||_oo * || A ||_oo + || b ||_oo ) * N )\n"
+      "- The relative machine precision (eps) is taken to be      %21.6e\n"
+      "- Computational tests pass if scaled residuals are less than         %11.1f\n",
+      kEpsilon, threshold);
+}
+
+std::string time_stamp(std::time_t time) {
+  std::tm parts{};
+  char text[64] = "";
+  std::strftime(text, sizeof text, "%a %b %e %H:%M:%S %Y", localtime_r(&time, &parts));
+  return text;
+}
+
+std::string describe_residual(const TestResult& result) {
+  const Residual& residual = result.residual;
+  const bool passed = result.verdict == Verdict::kPassed;
+  std::string text = format("||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= %16.8e ...... %s\n",
+                            residual.scaled, passed ? "PASSED" : "FAILED");
+  if (passed) return text;
+  return text + format(
+                    "||Ax-b||_oo  . . . . . . . . . . . . . . . . . = %18.6f\n"
+                    "||A||_oo . . . . . . . . . . . . . . . . . . . = %18.6f\n"
+                    "||A||_1  . . . . . . . . . . . . . . . . . . . = %18.6f\n"
+                    "||x||_oo . . . . . . . . . . . . . . . . . . . = %18.6f\n"
+                    "||x||_1  . . . . . . . . . . . . . . . . . . . = %18.6f\n"
+                    "||b||_oo . . . . . . . . . . . . . . . . . . . = %18.6f\n",
+                    residual.norm_r, residual.norm_a, residual.norm_a_1, residual.norm_x, residual.norm_x_1,
+                    residual.norm_b);
+}
+
+int count(const std::vector<TestResult>& results, Verdict verdict) {
+  return static_cast<int>(std::count_if(results.begin(), results.end(),
+                                        [=](const TestResult& result) { return result.verdict == verdict; }));
+}
+
+}  // namespace
+
+std::string text_header(const Dat& dat, const Platform& platform) {
+  std::string text = rule('=') +
+                     "HPLinpack 2.3 compatible  --  xhpl, the High-Performance Linpack of hpl-doctor\n" +
+                     rule('=') + "\n" + describe_platform(platform) + "\n" + describe_columns() + "\n" +
+                     describe_parameters(dat) + "\n";
+  if (dat.threshold > 0) text += rule('-') + "\n" + describe_check(dat.threshold) + "\n";
+  return text;
+}
+
+std::string text_result(const TestResult& result, bool first) {
+  if (result.verdict == Verdict::kSkipped) return "HPL ERROR: " + result.skip_reason + ". Skip.\n\n";
+  const bool checked = result.verdict != Verdict::kUnchecked;
+  const TestCase& test = result.test;
+  std::string text;
+  if (checked || first) {
+    text = rule('=') + "T/V                N    NB     P     Q               Time                 Gflops\n" +
+           rule('-');
+  }
+  text += format("%s%12d %5d %5d %5d %18.2f    %19.4e\n", test.variant.c_str(), static_cast<int>(test.n),
+                 static_cast<int>(test.nb), test.shape.p, test.shape.q, result.seconds, result.gflops());
+  text += "HPL_pdgesv() start time " + time_stamp(result.start_time) + "\n\n";
+  text += "HPL_pdgesv() end time   " + time_stamp(result.end_time) + "\n\n";
+  if (checked) text += rule('-') + describe_residual(result);
+  return text + "Blocking used: panels of " + (result.plan.tapers ? "up to " : "") +
+         to_string(result.plan.widest) + " columns\n";
+}
+
+std::string text_summary(const std::vector<TestResult>& results, bool checked) {
+  const auto line = [&](Verdict verdict, const char* what) {
+    return format("         %6d tests %s\n", count(results, verdict), what);
+  };
+  std::string text =
+      rule('=') + format("\nFinished %6zu tests with the following results:\n", results.size());
+  if (checked) {
+    text += line(Verdict::kPassed, "completed and passed residual checks,");
+    text += line(Verdict::kFailed, "completed and failed residual checks,");
+  } else {
+    text += line(Verdict::kUnchecked, "completed without checking,");
+  }
+  return text + line(Verdict::kSkipped, "skipped because of illegal input values.") + rule('-') +
+         "\nEnd of Tests.\n" + rule('=');
+}
+
+std::string text_progress(double fraction, double elapsed_seconds) {
+  const long left = std::lround(elapsed_seconds * (1 - fraction) / fraction);
+  return format("Progress: %.0f%% done, about %ld:%02ld:%02ld left\n", std::floor(100 * fraction),
+                left / 3600, left / 60 % 60, left % 60);
+}
+
+bool all_passed(const std::vector<TestResult>& results) {
+  return count(results, Verdict::kFailed) + count(results, Verdict::kSkipped) == 0;
+}
+
+}  // namespace hpl

@@ -1,0 +1,33 @@
+// Factors a panel with partial pivoting, across the ranks of the process column that holds it.
+
+#pragma once
+
+#include "hpl/comm/transport.h"
+#include "hpl/lu/panel.h"
+#include "hpl/lu/row_exchange.h"
+
+namespace hpl {
+
+class PanelFactor {
+ public:
+  PanelFactor(const System& system, const Footprint& footprint, Transport& transport, RowExchange& exchange);
+
+  /// On the panel lane. Leaves L11 and U11 in the top on every rank, and each rank's multipliers in its body,
+  /// with the interchanges made.
+  void factor(Panel& panel);
+
+ private:
+  void factor_alone(Panel& panel, MatrixView body);
+  void factor_by_column(Panel& panel);
+  void factor_gathered(Panel& panel);
+  /// Where the rows of process row `p` lie in the gathered panel.
+  RowSelection gathered_rows(const Panel& panel, MatrixView gathered, int p);
+
+  const System& system_;
+  Transport& transport_;
+  RowExchange& exchange_;
+  Buffer<double> gathered_;
+  Buffer<int> gathered_rows_;
+};
+
+}  // namespace hpl

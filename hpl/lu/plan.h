@@ -1,0 +1,69 @@
+// How a problem is cut up on a grid, and how much memory that takes.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "hpl/comm/grid.h"
+#include "hpl/core/backend.h"
+
+namespace hpl {
+
+/// Strides are multiples of this many values, so that every row or column starts on a 128-byte line.
+inline constexpr Index kAlignment = 16;
+
+/// How a panel finds its pivots when several ranks hold its rows.
+enum class Pivoting {
+  kByColumn,  ///< One reduction for each column. Moves no bulk data, so it scales.
+  kGathered,  ///< One rank factors the whole panel. For ranks that must wait their turn on a device.
+};
+
+struct Plan {
+  Index n = 0;
+  Index block = 1;      ///< Of the block-cyclic distribution. No panel crosses a block.
+  Index widest = 1;     ///< No panel is wider.
+  bool tapers = false;  ///< Whether panels narrow with the trailing matrix, as the back end prefers.
+  Pivoting pivoting = Pivoting::kByColumn;
+
+  /// The columns of the panel that starts at `start`; empty at `n`.
+  Range panel_at(Index start, const Backend& backend) const;
+};
+
+/// The lengths of the large arrays, in values. They suffice for every rank.
+struct Footprint {
+  Footprint(const Plan& plan, GridShape shape);
+
+  std::size_t bytes() const;
+
+  Index local_rows;
+  Index local_cols;  ///< With b and padding.
+  Index panel;       ///< There are two.
+  Index pivot_rows;
+  Index exchanged_rows;  ///< Only if P > 1.
+  Index gathered_panel;  ///< Only for gathered pivoting.
+};
+
+/// Chooses plans that every rank of a grid can follow.
+class Planner {
+ public:
+  /// Collective. Takes note of the memory that is free now.
+  Planner(const Grid& grid, const Backend& backend);
+
+  /// The fastest plan that fits, if any does.
+  std::optional<Plan> plan(Index n, Index requested_block) const;
+  Index largest_order(Index requested_block) const;
+  std::size_t available_bytes() const { return available_bytes_; }
+
+ private:
+  Plan plan_with_width(Index n, Index width) const;
+  bool fits(const Plan& plan) const;
+
+  const Backend& backend_;
+  GridShape shape_;
+  std::size_t available_bytes_;
+  Index tallest_panel_;
+  bool shares_device_;
+};
+
+}  // namespace hpl

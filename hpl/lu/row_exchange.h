@@ -1,0 +1,57 @@
+// Applies a panel's row interchanges to other columns: every rank of a process column gets all the pivot
+// rows, and the displaced top rows go down into the holes that these leave.
+
+#pragma once
+
+#include <vector>
+
+#include "hpl/comm/transport.h"
+#include "hpl/lu/panel.h"
+
+namespace hpl {
+
+class RowExchange {
+ public:
+  RowExchange(const System& system, const Footprint& footprint, Transport& transport);
+
+  /// Messages go out from the panel lane; an exchange within one rank stays on the lane that needs it.
+  Lane lane_for(Lane consumer) const { return is_local() ? consumer : Lane::kPanel; }
+
+  /// Works out who sends what for this panel. The calls below then apply to it.
+  void route(const Panel& panel);
+
+  struct PivotRows {
+    MatrixView rows;   ///< In pivot order.
+    MatrixView spare;  ///< Room of the same shape, if P > 1.
+  };
+  /// For the local columns `cols`, on lane_for(consumer). The result lasts until they are exchanged again.
+  PivotRows exchange(Lane consumer, Range cols);
+
+  /// Fills the holes in the panel's own multipliers, for P > 1.
+  void fill_panel_holes();
+
+ private:
+  bool is_local() const { return system_.grid.shape.p == 1; }
+  void pack_displaced(MatrixView matrix, MatrixView buffer);
+  void send_displaced(MatrixView buffer);
+  void unpack_displaced(MatrixView matrix, MatrixView buffer);
+  void share_pivot_rows(MatrixView buffer);
+  Message message(int p, MatrixView rows) const;
+
+  const System& system_;
+  Transport& transport_;
+  Buffer<double> pivot_rows_;
+  Buffer<double> exchanged_rows_;
+  const Panel* panel_ = nullptr;
+
+  // In the buffers, rows are grouped by the process row that holds the pivot or the hole.
+  std::vector<Range> pivots_of_;
+  std::vector<Range> holes_of_;
+  Buffer<int> lists_;
+  const int* pivot_sources_ = nullptr;  ///< By place in the buffer: the row on its owner.
+  const int* pivot_places_ = nullptr;   ///< By pivot: its place in the buffer.
+  const int* hole_rows_ = nullptr;      ///< By place in the buffer: the hole's row on its owner.
+  const int* filler_rows_ = nullptr;    ///< By place in the buffer: the top row that fills it.
+};
+
+}  // namespace hpl

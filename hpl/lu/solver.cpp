@@ -1,0 +1,158 @@
+// b rides along as column N, so factoring also does the forward substitution, and L is never needed again
+// once its panel has been applied: columns to the left of the panel are left as they are.
+
+#include "hpl/lu/solver.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace hpl {
+namespace {
+
+/// Below this order a step is too short for the host to wait for it without starving the back end.
+constexpr Index kSmallestObservedOrder = 8192;
+
+}  // namespace
+
+Solver::Solver(const System& system, Transport& transport)
+    : Solver(system, transport, Footprint(system.plan, system.grid.shape)) {}
+
+Solver::Solver(const System& system, Transport& transport, const Footprint& footprint)
+    : system_(system),
+      backend_(system.backend),
+      transport_(transport),
+      panels_{Panel(system, footprint), Panel(system, footprint)},
+      exchange_(system, footprint, transport),
+      panel_factor_(system, footprint, transport, exchange_),
+      row_sums_(backend_, std::vector<double>(static_cast<std::size_t>(system.a.rows))) {}
+
+void Solver::solve(const ProgressObserver& observer) {
+  factor(observer);
+  substitute_back();
+}
+
+void Solver::factor(const ProgressObserver& observer) {
+  const Plan& plan = system_.plan;
+  Panel* panel = &panels_[0];
+  Panel* next = &panels_[1];
+  Updates previous;
+
+  panel->move_to(plan.panel_at(0, backend_));
+  prepare(*panel);
+  while (!panel->cols.empty()) {
+    next->move_to(plan.panel_at(panel->cols.end, backend_));
+    const Range ahead = system_.cols.local(next->cols);
+
+    // The bulk of the update is queued first, to run while the next panel is factored and sent.
+    exchange_.route(*panel);
+    const Updates updates = update_trailing(*panel, {ahead.end, system_.a.cols}, previous);
+    panel->released = updates.right;
+    update(Lane::kPanel, *panel, ahead, previous);
+    prepare(*next);
+
+    if (const Index left = plan.n - panel->cols.begin; left > kSmallestObservedOrder) {
+      backend_.wait(previous.right);
+      const double share = static_cast<double>(left) / static_cast<double>(plan.n);
+      observer(1 - share * share * share);
+    }
+    previous = updates;
+    std::swap(panel, next);
+  }
+  backend_.order_after(Lane::kPanel, previous.right);
+}
+
+/// Brings a panel whose columns are up to date to every rank, factored.
+void Solver::prepare(Panel& panel) {
+  if (panel.cols.empty()) return;
+  backend_.order_after(Lane::kPanel, panel.released);
+  if (system_.grid.my_col == panel.diagonal_col()) panel_factor_.factor(panel);
+  if (system_.grid.shape.q > 1) broadcast(panel);
+  panel.ready = backend_.mark(Lane::kPanel);
+}
+
+/// Along the process row, as a pipelined ring: the owner of the next panel is served first.
+void Solver::broadcast(Panel& panel) {
+  const Grid& grid = system_.grid;
+  const int q = grid.shape.q;
+  const int distance = (grid.my_col - panel.diagonal_col() + q) % q;
+
+  grid.row.broadcast(panel.host_pivots, panel.diagonal_col(), [this] { backend_.lend_thread(); });
+  if (distance > 0 && grid.shape.p == 1) {
+    upload(backend_, panel.pivots(), panel.host_pivots);
+    backend_.find_fillers(panel.pivots(), panel.fillers(), panel.width());
+  }
+
+  // With this many pieces, filling the pipeline adds under a quarter to the time of one hop.
+  constexpr Index kPiecesPerRelay = 4;
+  constexpr Index kShortestPiece = 8192;
+  const Index length = panel.message_length(grid.my_row);
+  const Index piece = std::max(kShortestPiece, divide_up(length, 1 + kPiecesPerRelay * (q - 2)));
+  const Message outgoing{grid.rank_in_my_row(grid.my_col + 1), panel.top().data,
+                         distance < q - 1 ? length : 0};
+  const Message incoming{grid.rank_in_my_row(grid.my_col + q - 1), panel.top().data,
+                         distance > 0 ? length : 0};
+  for (Index i = 0; i <= divide_up(length, piece); ++i) {
+    transport_.exchange(outgoing.piece(i - 1, piece), incoming.piece(i, piece));
+  }
+}
+
+/// Queues the update of `cols` on the update lane, and stores the panel's diagonal block.
+Solver::Updates Solver::update_trailing(const Panel& panel, Range cols, const Updates& previous) {
+  // Across ranks the columns go in two parts, so that the rows of one travel while the other is multiplied.
+  // Moving the split makes both parts wait for the whole of the last update, so it moves seldom.
+  Index split = system_.grid.shape.p == 1 ? cols.end : previous.split;
+  if (split - cols.begin <= cols.size() / 4) {
+    split = std::min(cols.end, round_up(cols.end - cols.size() / 3, kAlignment));
+  }
+
+  backend_.order_after(Lane::kUpdate, panel.ready);
+  update(Lane::kUpdate, panel, {cols.begin, split}, previous);
+  const Mark left = backend_.mark(Lane::kUpdate);
+  update(Lane::kUpdate, panel, {split, cols.end}, previous);
+  const MatrixView diagonal = system_.a.block(system_.rows.local(panel.cols), system_.cols.local(panel.cols));
+  if (!diagonal.empty()) backend_.copy(Lane::kUpdate, diagonal, panel.top());
+  return {split, left, backend_.mark(Lane::kUpdate)};
+}
+
+/// Applies a panel to some local columns: interchange the rows, U12 = L11^-1 A12, and A22 -= L21 U12.
+void Solver::update(Lane lane, const Panel& panel, Range cols, const Updates& previous) {
+  if (cols.empty()) return;
+  const Lane exchange_lane = exchange_.lane_for(lane);
+  backend_.order_after(exchange_lane, previous.covering(cols));
+  const auto [pivot_rows, spare] = exchange_.exchange(lane, cols);
+  if (exchange_lane != lane) backend_.order_after(lane, backend_.mark(exchange_lane));
+
+  const MatrixView top_rows = system_.a.block(system_.rows.local(panel.cols), cols);
+  const MatrixView u = top_rows.empty() ? spare : top_rows;
+  backend_.solve_lower(lane, panel.top(), pivot_rows, u);
+  backend_.subtract_product(lane, panel.lower(), u, system_.a.block(system_.rows_from(panel.cols.end), cols));
+}
+
+/// Block by block from the bottom: x1 = U11^-1 (b1 - U12 x2).
+void Solver::substitute_back() {
+  const Grid& grid = system_.grid;
+  const Plan& plan = system_.plan;
+  for (Index start = round_up(plan.n, plan.block) - plan.block; start >= 0; start -= plan.block) {
+    const Range block{start, std::min(start + plan.block, plan.n)};
+    const Range rows = system_.rows.local(block);
+    const Range cols = system_.cols.local(block);
+    double* const sums = row_sums_.data() + rows.begin;
+    double* const x = system_.x + cols.begin;
+
+    if (!rows.empty()) {
+      const Range known = system_.cols_from(block.end);
+      backend_.subtract_vector_product(system_.a.block(rows, known), system_.x + known.begin, sums);
+      sum_across(grid.row, backend_, sums, rows.size());
+    }
+    if (cols.empty()) continue;
+    if (!rows.empty()) {
+      backend_.copy_bytes(x, sums, bytes_of<double>(block.size()));
+      backend_.solve_upper(system_.a.block(rows, cols), x);
+    }
+    sum_across(grid.col, backend_, x, cols.size());  // The other ranks' part of x is still zero.
+  }
+  backend_.finish(Lane::kPanel);
+}
+
+}  // namespace hpl

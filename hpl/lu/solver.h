@@ -1,0 +1,54 @@
+// Solves a system by right-looking LU with partial pivoting and one panel of look-ahead.
+
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "hpl/comm/transport.h"
+#include "hpl/lu/panel.h"
+#include "hpl/lu/panel_factor.h"
+#include "hpl/lu/row_exchange.h"
+
+namespace hpl {
+
+/// Told now and then what fraction of the arithmetic is done.
+using ProgressObserver = std::function<void(double fraction)>;
+
+class Solver {
+ public:
+  /// Allocates the workspace and nothing more.
+  Solver(const System& system, Transport& transport);
+
+  /// Collective, and only once. Overwrites A with U, and returns when x is complete.
+  void solve(const ProgressObserver& observer);
+
+ private:
+  /// When the columns on either side of `split` have had a panel's update.
+  struct Updates {
+    Index split = 0;
+    Mark left;
+    Mark right;
+
+    Mark covering(Range cols) const { return cols.end <= split ? left : right; }
+  };
+
+  Solver(const System& system, Transport& transport, const Footprint& footprint);
+
+  void factor(const ProgressObserver& observer);
+  void prepare(Panel& panel);
+  void broadcast(Panel& panel);
+  Updates update_trailing(const Panel& panel, Range cols, const Updates& previous);
+  void update(Lane lane, const Panel& panel, Range cols, const Updates& previous);
+  void substitute_back();
+
+  const System& system_;
+  Backend& backend_;
+  Transport& transport_;
+  std::array<Panel, 2> panels_;
+  RowExchange exchange_;
+  PanelFactor panel_factor_;
+  Buffer<double> row_sums_;
+};
+
+}  // namespace hpl

@@ -1,0 +1,41 @@
+#include "hpl/lu/system.h"
+
+#include <vector>
+
+namespace hpl {
+namespace {
+
+std::vector<double> blank_solution(const BlockCyclic& cols, Index n) {
+  std::vector<double> x(static_cast<std::size_t>(cols.count_below(n + 1)));
+  if (cols.owns(n)) x.back() = -1;
+  return x;
+}
+
+}  // namespace
+
+System::System(const Plan& plan, const Grid& grid, Backend& backend, std::uint64_t seed)
+    : plan(plan),
+      grid(grid),
+      backend(backend),
+      seed(seed),
+      rows{plan.block, grid.shape.p, grid.my_row},
+      cols{plan.block, grid.shape.q, grid.my_col},
+      a(packed_rows(nullptr, rows_from(0).size(), round_up(cols_from(0).size(), kAlignment))),
+      matrix_(backend, a.rows * a.cols),
+      solution_(backend, blank_solution(cols, plan.n)) {
+  a.data = matrix_.data();
+  x = solution_.data();
+}
+
+void System::generate() const {
+  std::vector<std::uint64_t> states(static_cast<std::size_t>(a.rows));
+  std::vector<Jump> jumps(static_cast<std::size_t>(a.cols));
+  for (Index i = 0; i < a.rows; ++i) states[i] = row_state(seed, rows.global(i));
+  for (Index j = 0; j < a.cols; ++j) jumps[j] = column_jump(plan.n, cols.global(j));
+  const Buffer<std::uint64_t> row_states(backend, states);
+  const Buffer<Jump> column_jumps(backend, jumps);
+  backend.generate(a, row_states.data(), column_jumps.data());
+  backend.finish(Lane::kPanel);
+}
+
+}  // namespace hpl

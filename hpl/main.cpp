@@ -1,0 +1,191 @@
+// xhpl: read HPL.dat, run every test in it, report. Rank 0 alone reads and writes.
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <stdexcept>
+
+#include "hpl/app/backends.h"
+#include "hpl/app/options.h"
+#include "hpl/app/report.h"
+#include "hpl/app/test_case.h"
+#include "hpl/core/file.h"
+#include "hpl/core/format.h"
+
+namespace hpl {
+namespace {
+
+constexpr int kExitFailure = 1;
+constexpr int kExitUsage = 2;
+constexpr double kSecondsBetweenProgress = 5;
+
+/// A failure that every rank knows of and that has been reported, so that all can leave in good order.
+struct AgreedFailure {};
+
+/// Collective. If `step` throws on any rank, the first of them says why and all throw AgreedFailure.
+void together(const Communicator& world, const std::function<void()>& step) {
+  std::string error;
+  try {
+    step();
+  } catch (const std::exception& failure) {
+    error = failure.what();
+  }
+  const double first_failed = world.min(error.empty() ? world.size() : world.rank());
+  if (first_failed == world.size()) return;
+  if (first_failed == world.rank()) std::fprintf(stderr, "HPL ERROR: %s\n", error.c_str());
+  throw AgreedFailure{};
+}
+
+std::runtime_error file_error(const char* verb, const std::string& path) {
+  return std::runtime_error(format("cannot %s %s: %s", verb, path.c_str(), std::strerror(errno)));
+}
+
+/// Where some text goes. The default is nowhere.
+class Output {
+ public:
+  Output() = default;
+  Output(std::FILE* stream, std::string name) : stream_(stream), name_(std::move(name)) {}
+  explicit Output(const std::string& path)
+      : file_(std::fopen(path.c_str(), "w")), stream_(file_.get()), name_(path) {
+    if (!file_) throw file_error("write", path);
+  }
+
+  void write(const std::string& text) const {
+    if (stream_ && (std::fputs(text.c_str(), stream_) < 0 || std::fflush(stream_) != 0)) {
+      throw file_error("write", name_);
+    }
+  }
+
+ private:
+  File file_;
+  std::FILE* stream_ = nullptr;
+  std::string name_;
+};
+
+Output open_report(const Dat& dat) {
+  if (dat.output_device == kStandardOutput) return {stdout, "standard output"};
+  if (dat.output_device == kStandardError) return {stderr, "standard error"};
+  return Output(dat.output_file);
+}
+
+Dat load_dat(const Communicator& world, const std::string& path) {
+  std::string text;
+  together(world, [&] {
+    if (world.rank() != 0) return;
+    const std::optional<std::string> content = read_file(path);
+    if (!content) throw file_error("read", path);
+    text = *content;
+  });
+  world.broadcast(text, 0);
+
+  const DatReading reading = read_dat(text);
+  const auto print = [&](const char* severity, const std::vector<DatProblem>& problems) {
+    for (const auto& [line, column, message] : problems) {
+      std::fprintf(stderr, "%s:%d:%d: %s: %s\n", path.c_str(), line, column, severity, message.c_str());
+    }
+  };
+  together(world, [&] {
+    if (world.rank() != 0) return;
+    print("note", reading.netlib_misreads);
+    print("error", reading.errors);
+    if (!reading.dat) throw std::runtime_error("Illegal input in file " + path + ". Exiting ...");
+  });
+  return *reading.dat;
+}
+
+int ranks_needed(const Dat& dat, int available) {
+  long long needed = 0;
+  for (const GridShape& shape : dat.grids) needed = std::max(needed, 1LL * shape.p * shape.q);
+  if (needed > available) {
+    throw std::runtime_error(
+        format("Need at least %lld processes for these tests; there are %d", needed, available));
+  }
+  return static_cast<int>(needed);
+}
+
+/// Prints on standard error, away from the results.
+ProgressObserver progress_printer() {
+  return [start = 0.0, last = 0.0, shown = 0.0](double fraction) mutable {
+    const double now = MPI_Wtime();
+    if (fraction == 0) start = last = now;
+    if (now - last < kSecondsBetweenProgress || fraction - shown < 0.01) return;
+    std::fputs(text_progress(fraction, now - start).c_str(), stderr);
+    last = now;
+    shown = fraction;
+  };
+}
+
+void run_grid(const Grid& grid, const Dat& dat, Backend& backend, const Output& report,
+              std::vector<TestResult>& results) {
+  TestRunner runner(grid, backend);
+  for (const Index n : dat.sizes) {
+    for (const int nb : dat.block_sizes) {
+      for (const std::string& variant : variant_codes(dat)) {
+        const ProgressObserver observer = grid.all.rank() == 0 ? progress_printer() : [](double) {};
+        results.push_back(runner.run({variant, n, nb, grid.shape}, dat.threshold, observer));
+        report.write(text_result(results.back(), results.size() == 1));
+      }
+    }
+  }
+}
+
+/// Returns whether every test passed.
+bool run(const Communicator& world, const Options& options) {
+  const Dat dat = load_dat(world, options.input);
+  int needed = 0;
+  together(world, [&] { needed = ranks_needed(dat, world.size()); });
+
+  // Ranks that no grid uses take no share of a device, of the memory or of the processors.
+  const bool computes = world.rank() < needed;
+  const Communicator node = world.split(computes, world.rank()).node();
+  std::unique_ptr<Backend> backend;
+  together(world, [&] {
+    if (computes) backend = make_backend(options.use_cuda, node);
+  });
+
+  Output report;
+  Output json;
+  Platform platform;
+  together(world, [&] {
+    if (world.rank() != 0) return;
+    report = open_report(dat);
+    if (!options.json.empty()) json = Output(options.json);
+    platform = {backend->traits(), MpiSession::library(), world.size(), needs_staging(*backend)};
+    report.write(text_header(dat, platform));
+  });
+
+  std::vector<TestResult> results;
+  for (const GridShape& shape : dat.grids) {
+    const bool member = world.rank() < shape.p * shape.q;
+    Communicator members = world.split(member, world.rank());
+    if (member) run_grid(Grid(std::move(members), shape, dat.rank_order), dat, *backend, report, results);
+    world.sleeping_barrier();
+  }
+  report.write(text_summary(results, dat.threshold > 0));
+  json.write(json_report(dat, platform, results));
+  return !world.any(!all_passed(results));
+}
+
+int run_command(const std::vector<std::string>& arguments) {
+  const Communicator world = Communicator::world();
+  try {
+    const Options options = parse_options(arguments);
+    if (!options.help) return run(world, options) ? 0 : kExitFailure;
+    if (world.rank() == 0) std::fputs(usage().c_str(), stdout);
+    return 0;
+  } catch (const UsageError& error) {
+    if (world.rank() == 0) std::fprintf(stderr, "xhpl: %s; see xhpl --help\n", error.what());
+    return kExitUsage;
+  } catch (const AgreedFailure&) {
+    return kExitFailure;
+  }
+}
+
+}  // namespace
+}  // namespace hpl
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see MpiSession.
+  const hpl::MpiSession mpi(argc, argv);
+  return hpl::run_command({argv + 1, argv + argc});
+}
