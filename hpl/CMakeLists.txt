@@ -14,7 +14,6 @@ add_library(hpl_dat STATIC dat/hpl_dat.cpp dat/words.cpp)
 target_include_directories(hpl_dat PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_compile_features(hpl_dat PUBLIC cxx_std_17)
 
-# Everything but main and the choice of MPI library, so that the tests can link it with more than one.
 add_library(hpl_cpu STATIC cpu/blas.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/kernels.cpp cpu/scheduler.cpp)
 target_link_libraries(hpl_cpu PUBLIC hpl_dat BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -23,6 +22,27 @@ add_library(hpl_solver STATIC
   comm/communicator.cpp comm/transport.cpp
   lu/panel_factor.cpp lu/plan.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp)
 target_link_libraries(hpl_solver PUBLIC hpl_cpu MPI::MPI_C)
+
+include(CheckLanguage)
+check_language(CUDA)
+include(CMakeDependentOption)
+cmake_dependent_option(HPL_WITH_CUDA "Build the CUDA back end" ON CMAKE_CUDA_COMPILER OFF)
+if(HPL_WITH_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Machine code for Hopper, and PTX that the driver compiles for every other GPU from Turing on.
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90 CACHE STRING "CUDA architectures")
+  endif()
+  set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+
+  add_library(hpl_cuda STATIC
+    cuda/cuda_backend.cpp cuda/lane.cpp cuda/leaf.cu cuda/matrix_kernels.cu cuda/triangle.cu)
+  target_compile_features(hpl_cuda PRIVATE cuda_std_17)
+  target_compile_definitions(hpl_cuda PUBLIC HPL_WITH_CUDA)
+  target_link_libraries(hpl_cuda PUBLIC hpl_dat CUDA::cublas CUDA::cudart)
+  target_link_libraries(hpl_solver PUBLIC hpl_cuda)
+endif()
 
 add_executable(xhpl main.cpp)
 target_link_libraries(xhpl PRIVATE hpl_solver)

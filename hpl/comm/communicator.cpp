@@ -66,8 +66,10 @@ std::string MpiSession::library() {
 }
 
 bool MpiSession::accepts_device_memory() {
-  const auto query = optional_function<int()>("MPIX_Query_cuda_support");
-  return query != nullptr && query() == 1;
+  const auto query = optional_symbol<int()>("MPIX_Query_cuda_support");
+  // Open MPI 4 answers for its build, even when this setting has turned the support off.
+  const bool* const enabled = optional_symbol<const bool>("opal_cuda_support");
+  return query != nullptr && query() == 1 && (enabled == nullptr || *enabled);
 }
 
 Communicator::Communicator(MPI_Comm handle) : handle_(handle) {

@@ -40,7 +40,7 @@ inline constexpr int kNoRow = -1;
 /// The other ranks that hold rows of a panel, when each pivot must be agreed with them.
 class PivotPeers {
  public:
-  static constexpr int kMostValues = 34;
+  static constexpr int kMostValues = 32;
 
   virtual ~PivotPeers() = default;
 

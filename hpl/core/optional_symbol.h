@@ -1,4 +1,4 @@
-// Functions that only some BLAS and MPI libraries have, and that the solver must link without.
+// Symbols that only some BLAS and MPI libraries have, and that the solver must link without.
 
 #pragma once
 
@@ -7,9 +7,9 @@
 namespace hpl {
 
 /// Null if no loaded library defines `name`.
-template <class Function>
-Function* optional_function(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+template <class Type>
+Type* optional_symbol(const char* name) {
+  return reinterpret_cast<Type*>(dlsym(RTLD_DEFAULT, name));
 }
 
 }  // namespace hpl

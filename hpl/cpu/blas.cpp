@@ -48,7 +48,7 @@ void solve_lower(MatrixView l, MatrixView b) {
 }
 
 std::string name() {
-  if (const auto describe = optional_function<const char*()>("openblas_get_config")) return describe();
+  if (const auto describe = optional_symbol<const char*()>("openblas_get_config")) return describe();
   Dl_info library{};
   const bool found = dladdr(reinterpret_cast<void*>(&HPL_BLAS_SYMBOL(dgemm, DGEMM)), &library) != 0;
   return found ? library.dli_fname : "linked statically";
@@ -57,8 +57,8 @@ std::string name() {
 BorrowedThreads::BorrowedThreads() {
   for (const auto& [getter, setter] : {std::pair{"openblas_get_num_threads", "openblas_set_num_threads"},
                                        std::pair{"MKL_Get_Max_Threads", "MKL_Set_Num_Threads"}}) {
-    const auto get_threads = optional_function<int()>(getter);
-    set_threads_ = get_threads ? optional_function<void(int)>(setter) : nullptr;
+    const auto get_threads = optional_symbol<int()>(getter);
+    set_threads_ = get_threads ? optional_symbol<void(int)>(setter) : nullptr;
     if (!set_threads_) continue;
     count_ = std::max(1, get_threads());
     confine_this_thread();

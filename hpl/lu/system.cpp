@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "hpl/core/local_matrix.h"
+
 namespace hpl {
 namespace {
 
@@ -27,15 +29,6 @@ System::System(const Plan& plan, const Grid& grid, Backend& backend, std::uint64
   x = solution_.data();
 }
 
-void System::generate() const {
-  std::vector<std::uint64_t> states(static_cast<std::size_t>(a.rows));
-  std::vector<Jump> jumps(static_cast<std::size_t>(a.cols));
-  for (Index i = 0; i < a.rows; ++i) states[i] = row_state(seed, rows.global(i));
-  for (Index j = 0; j < a.cols; ++j) jumps[j] = column_jump(plan.n, cols.global(j));
-  const Buffer<std::uint64_t> row_states(backend, states);
-  const Buffer<Jump> column_jumps(backend, jumps);
-  backend.generate(a, row_states.data(), column_jumps.data());
-  backend.finish(Lane::kPanel);
-}
+void System::generate() const { generate_matrix(backend, a, rows, cols, plan.n, seed); }
 
 }  // namespace hpl

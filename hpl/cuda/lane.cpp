@@ -1,0 +1,99 @@
+// To cuBLAS, a row-major matrix is its own transpose in column-major order.
+
+#include "hpl/cuda/lane.h"
+
+#include "hpl/core/format.h"
+#include "hpl/core/recursion.h"
+#include "hpl/cuda/kernels.h"
+#include "hpl/cuda/memory.h"
+
+namespace hpl::cuda {
+namespace {
+
+constexpr double kOne = 1;
+constexpr double kMinusOne = -1;
+
+void check(cublasStatus_t status, const char* call) {
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(format("%s failed with status %d", call, status));
+}
+
+int narrow(Index value) { return static_cast<int>(value); }
+cublasOperation_t form(MatrixView a) { return a.row_major() ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+}  // namespace
+
+#define HPL_CUBLAS(function, ...) check(function(__VA_ARGS__), #function)
+
+LaneStream::LaneStream(Lane lane) : inverse_(allocate(sizeof(double) * kLargestTriangle * kLargestTriangle)) {
+  int lowest = 0;
+  int highest = 0;
+  cudaStream_t stream = nullptr;
+  HPL_CUDA(cudaDeviceGetStreamPriorityRange, &lowest, &highest);
+  HPL_CUDA(cudaStreamCreateWithPriority, &stream, cudaStreamNonBlocking,
+           lane == Lane::kPanel ? highest : lowest);
+  stream_.reset(stream);
+
+  cublasHandle_t blas = nullptr;
+  HPL_CUBLAS(cublasCreate, &blas);
+  blas_.reset(blas);
+  HPL_CUBLAS(cublasSetStream, blas, stream);
+
+  for (auto& slot : events_) {
+    cudaEvent_t event = nullptr;
+    HPL_CUDA(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
+    slot.reset(event);
+  }
+}
+
+std::string LaneStream::blas_version() const {
+  const auto part = [](libraryPropertyType property) {
+    int value = 0;
+    HPL_CUBLAS(cublasGetProperty, property, &value);
+    return value;
+  };
+  return format("cuBLAS %d.%d.%d", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL));
+}
+
+std::uint64_t LaneStream::record() {
+  HPL_CUDA(cudaEventRecord, event(++recorded_), stream());
+  return recorded_;
+}
+
+void LaneStream::multiply(double alpha, MatrixView a, MatrixView b, double beta, MatrixView c) const {
+  if (c.empty()) return;
+  const BlasProduct p = BlasProduct::of(a, b, c);
+  HPL_CUBLAS(cublasDgemm, blas_.get(), form(p.a), form(p.b), narrow(p.c.rows), narrow(p.c.cols),
+             narrow(p.a.cols), &alpha, p.a.data, narrow(p.a.stride), p.b.data, narrow(p.b.stride), &beta,
+             p.c.data, narrow(p.c.stride));
+}
+
+void LaneStream::solve_lower(MatrixView l, MatrixView b, MatrixView x) const {
+  // Up to here substitution fits the GPU in one wave, and beats two launches.
+  constexpr Index kMostColumnsToSubstitute = 2048;
+  const auto solve = [&](MatrixView triangle, MatrixView in, MatrixView out) {
+    if (in.cols <= kMostColumnsToSubstitute || in.data == out.data) {
+      return solve_triangle(stream(), triangle, in, out);
+    }
+    const MatrixView inverse =
+        packed_rows(static_cast<double*>(inverse_.get()), triangle.rows, triangle.rows);
+    invert_triangle(stream(), triangle, inverse);
+    multiply(1, inverse, in, 0, out);
+  };
+  solve_lower_by_halves(l, b, x, kLargestTriangle, solve,
+                        [&](MatrixView p, MatrixView q, MatrixView r) { multiply(-1, p, q, 1, r); });
+}
+
+void LaneStream::subtract_vector_product(MatrixView a, const double* x, double* y) const {
+  if (a.empty()) return;
+  HPL_CUBLAS(cublasDgemv, blas_.get(), CUBLAS_OP_T, narrow(a.cols), narrow(a.rows), &kMinusOne, a.data,
+             narrow(a.stride), x, 1, &kOne, y, 1);
+}
+
+void LaneStream::solve_upper(MatrixView u, double* x) const {
+  if (u.empty()) return;
+  HPL_CUBLAS(cublasDtrsv, blas_.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT,
+             narrow(u.rows), u.data, narrow(u.stride), x, 1);
+}
+
+}  // namespace hpl::cuda

@@ -1,0 +1,248 @@
+// Each back end's operations against textbook loops.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <set>
+#include <vector>
+
+#include "hpl/core/buffer.h"
+#include "hpl/core/fillers.h"
+#include "tests/solver/backends.h"
+
+namespace hpl {
+namespace {
+
+/// A matrix on the host, with a padded stride, and its twin in a back end's memory.
+class Mirrored {
+ public:
+  Mirrored(Backend& backend, Index rows, Index cols, Layout layout, unsigned seed)
+      : backend_(backend),
+        shape_{nullptr, rows, cols, round_up((layout == Layout::kRowMajor ? cols : rows) + 1, 16), layout},
+        values_(static_cast<std::size_t>(shape_.stride * (shape_.row_major() ? rows : cols))),
+        buffer_(backend, size()) {
+    std::mt19937_64 random(seed);
+    for (double& value : values_) value = std::uniform_real_distribution(-0.5, 0.5)(random);
+  }
+
+  double& operator()(Index row, Index col) { return values_[shape_.offset(row, col)]; }
+
+  /// Uploads the host's values.
+  MatrixView on_backend() {
+    upload(backend_, buffer_.data(), values_);
+    backend_.finish(Lane::kPanel);
+    return {buffer_.data(), shape_.rows, shape_.cols, shape_.stride, shape_.layout};
+  }
+
+  /// The back end's values, once both lanes are idle.
+  std::vector<double> fetch() const {
+    backend_.finish(Lane::kUpdate);
+    return download(backend_, buffer_.data(), size());
+  }
+
+  /// The largest difference between the two sides, padding included; infinite if either has a NaN.
+  double difference() const {
+    const std::vector<double> other = fetch();
+    double largest = 0;
+    for (Index i = 0; i < size(); ++i) {
+      const double gap = std::fabs(other[i] - values_[i]);
+      largest = std::isnan(gap) ? INFINITY : std::max(largest, gap);
+    }
+    return largest;
+  }
+
+ private:
+  Index size() const { return static_cast<Index>(values_.size()); }
+
+  Backend& backend_;
+  MatrixView shape_;
+  std::vector<double> values_;
+  Buffer<double> buffer_;
+};
+
+/// `count` different rows out of `rows`.
+std::vector<int> random_rows(int rows, int count) {
+  std::vector<int> all(static_cast<std::size_t>(rows));
+  std::iota(all.begin(), all.end(), 0);
+  std::shuffle(all.begin(), all.end(), std::mt19937(rows));
+  return {all.begin(), all.begin() + count};
+}
+
+class BackendTest : public OnEachBackend {
+ protected:
+  /// Factors one leaf of `body`, and returns its pivots.
+  std::vector<int> factor_leaf(MatrixView body, MatrixView top) {
+    const Buffer<int> pivots(backend(), body.cols);
+    backend().factor_leaf({body, top, pivots.data()}, {0, body.cols}, nullptr);
+    return download(backend(), pivots.data(), body.cols);
+  }
+};
+
+TEST_P(BackendTest, LeafChoosesExactlyTheTextbookPivots) {
+  // The heights reach every shape of the GPU's kernel: small and large clusters, and each strip width.
+  for (const Index rows : {1, 2, 33, 129, 2049, 4097, 8192, 8193, 20001, 70001, 140001}) {
+    if (rows > backend().traits().tallest_panel) continue;
+    const Index widest = std::min(rows, backend().leaf_width(rows, false));
+    for (const Index cols : {widest, divide_up(widest * 5, 9)}) {
+      SCOPED_TRACE(testing::Message() << rows << " x " << cols);
+      Mirrored body(backend(), rows, cols, Layout::kColumnMajor, 1);
+      Mirrored top(backend(), cols, cols, Layout::kRowMajor, 2);
+      const MatrixView factored = body.on_backend();
+      const std::vector<int> pivots = factor_leaf(factored, top.on_backend());
+
+      std::vector<Index> live(static_cast<std::size_t>(rows));
+      std::iota(live.begin(), live.end(), 0);
+      for (Index k = 0; k < cols; ++k) {
+        const auto best = std::max_element(live.begin(), live.end(), [&](Index a, Index b) {
+          return std::fabs(body(a, k)) < std::fabs(body(b, k));
+        });
+        ASSERT_EQ(pivots[k], *best) << "column " << k;
+        live.erase(best);
+        for (Index j = 0; j < cols; ++j) top(k, j) = body(pivots[k], j);
+        for (const Index i : live) body(i, k) /= top(k, k);
+        for (Index j = k + 1; j < cols; ++j) {
+          for (const Index i : live) body(i, j) -= body(i, k) * top(k, j);
+        }
+      }
+      EXPECT_LT(top.difference(), 1e-10);
+      const std::vector<double> multipliers = body.fetch();
+      Index wrong = 0;
+      for (Index j = 0; j < cols; ++j) {
+        for (const Index i : live)
+          wrong += !(std::fabs(multipliers[factored.offset(i, j)] - body(i, j)) < 1e-10);
+      }
+      EXPECT_EQ(wrong, 0);
+    }
+  }
+}
+
+TEST_P(BackendTest, LeafTellsApartMagnitudesThatDifferInTheLastBit) {
+  for (const int winner : {0, 1, 77, 2999}) {
+    Mirrored body(backend(), 3000, 1, Layout::kColumnMajor, 1);
+    Mirrored top(backend(), 1, 1, Layout::kRowMajor, 2);
+    for (Index i = 0; i < 3000; ++i) body(i, 0) = 1;
+    body(winner, 0) = -std::nextafter(1.0, 2.0);
+    EXPECT_EQ(factor_leaf(body.on_backend(), top.on_backend()), std::vector<int>{winner});
+  }
+}
+
+TEST_P(BackendTest, LeafNeverRepeatsAPivotEvenIfSingular) {
+  for (const double value : {0.0, 1.0, static_cast<double>(NAN)}) {
+    const Index rows = 600;
+    const Index cols = backend().leaf_width(rows, false);
+    Mirrored body(backend(), rows, cols, Layout::kColumnMajor, 1);
+    Mirrored top(backend(), cols, cols, Layout::kRowMajor, 2);
+    for (Index j = 0; j < cols; ++j) std::fill_n(&body(0, j), rows, value);
+    const std::vector<int> pivots = factor_leaf(body.on_backend(), top.on_backend());
+    const std::set<int> distinct(pivots.begin(), pivots.end());
+    EXPECT_EQ(distinct.size(), pivots.size()) << value;
+    EXPECT_GE(*distinct.begin(), 0);
+    EXPECT_LT(*distinct.rbegin(), rows);
+  }
+}
+
+TEST_P(BackendTest, FillersAndPivotRowsMakeAPermutation) {
+  for (const auto& [rows, count] : {std::pair{1, 1}, {40, 40}, {50, 33}, {3000, 2048}}) {
+    const std::vector<int> pivots = random_rows(rows, count);
+    std::vector<int> fillers(pivots.size());
+    find_fillers(pivots.data(), fillers.data(), count);
+    const Buffer<int> pivot_list(backend(), pivots);
+    const Buffer<int> filler_list(backend(), count);
+    backend().find_fillers(pivot_list.data(), filler_list.data(), count);
+    ASSERT_EQ(download(backend(), filler_list.data(), count), fillers);
+
+    constexpr Index kCols = 1700;
+    Mirrored a(backend(), rows, kCols, Layout::kRowMajor, 1);
+    Mirrored taken(backend(), count, kCols, Layout::kRowMajor, 2);
+    backend().take_pivot_rows(Lane::kUpdate, taken.on_backend(), a.on_backend(), pivot_list.data(),
+                              filler_list.data());
+    std::multiset<double> unseen;
+    for (Index i = 0; i < rows; ++i) unseen.insert(a(i, 0));
+    for (Index i = 0; i < count; ++i) {
+      std::copy_n(&a(pivots[i], 0), kCols, &taken(i, 0));
+      if (fillers[i] != kNoRow) std::copy_n(&a(fillers[i], 0), kCols, &a(pivots[i], 0));
+    }
+    EXPECT_EQ(taken.difference(), 0);
+    EXPECT_EQ(a.difference(), 0);
+    for (Index i = 0; i < rows; ++i) unseen.erase(i < count ? taken(i, 0) : a(i, 0));
+    EXPECT_TRUE(unseen.empty());
+  }
+}
+
+TEST_P(BackendTest, CopiesBetweenAllLayouts) {
+  constexpr Index kRows = 403;
+  constexpr Index kCols = 70;
+  std::vector<int> rows = random_rows(kRows, 300);
+  rows[5] = kNoRow;
+  const Buffer<int> list(backend(), rows);
+  for (const Layout from_layout : {Layout::kRowMajor, Layout::kColumnMajor}) {
+    for (const Layout to_layout : {Layout::kRowMajor, Layout::kColumnMajor}) {
+      Mirrored from(backend(), kRows, kCols, from_layout, 1);
+      Mirrored whole(backend(), kRows, kCols, to_layout, 2);
+      Mirrored picked(backend(), kRows, kCols, to_layout, 3);
+      const MatrixView source = from.on_backend();
+      backend().copy(Lane::kUpdate, whole.on_backend(), source);
+      backend().copy_rows(Lane::kPanel, {picked.on_backend()}, {source, list.data()}, 300);
+      for (Index j = 0; j < kCols; ++j) {
+        for (Index i = 0; i < kRows; ++i) whole(i, j) = from(i, j);
+        for (Index i = 0; i < 300; ++i) picked(i, j) = rows[i] == kNoRow ? picked(i, j) : from(rows[i], j);
+      }
+      EXPECT_EQ(whole.difference(), 0);
+      EXPECT_EQ(picked.difference(), 0);
+    }
+  }
+}
+
+TEST_P(BackendTest, SolvesWithAUnitLowerTriangle) {
+  for (const auto& [order, cols] :
+       {std::pair<Index, Index>{1, 1}, {31, 9}, {128, 130}, {300, 77}, {150, 4500}}) {
+    SCOPED_TRACE(testing::Message() << order << " x " << cols);
+    Mirrored l(backend(), order, order, Layout::kRowMajor, 1);
+    Mirrored b(backend(), order, cols, Layout::kRowMajor, 2);
+    Mirrored x(backend(), order, cols, Layout::kRowMajor, 3);
+    const MatrixView triangle = l.on_backend();
+    backend().solve_lower(Lane::kUpdate, triangle, b.on_backend(), x.on_backend());
+    backend().finish(Lane::kUpdate);
+    const MatrixView in_place = b.on_backend();
+    backend().solve_lower(Lane::kPanel, triangle, in_place, in_place);
+
+    double largest = 0;
+    for (Index i = 0; i < order; ++i) {
+      for (Index j = 0; j < cols; ++j) {
+        for (Index k = 0; k < i; ++k) b(i, j) -= l(i, k) * b(k, j);
+        x(i, j) = b(i, j);
+        largest = std::max(largest, std::fabs(x(i, j)));
+      }
+    }
+    EXPECT_LT(x.difference(), 1e-12 * largest);
+    EXPECT_LT(b.difference(), 1e-12 * largest);
+  }
+}
+
+TEST_P(BackendTest, LanesAreOrderedByMarks) {
+  constexpr Index kOrder = 900;
+  constexpr Index kDepth = 8;
+  Mirrored a(backend(), kOrder, kDepth, Layout::kColumnMajor, 1);
+  Mirrored b(backend(), kDepth, kOrder, Layout::kRowMajor, 2);
+  Mirrored c(backend(), kOrder, kOrder, Layout::kRowMajor, 3);
+  Mirrored seen(backend(), kOrder, kOrder, Layout::kColumnMajor, 4);
+  const MatrixView views[] = {a.on_backend(), b.on_backend(), c.on_backend(), seen.on_backend()};
+  constexpr int kRepeats = 20;
+  for (int i = 0; i < kRepeats; ++i) backend().subtract_product(Lane::kUpdate, views[0], views[1], views[2]);
+  backend().order_after(Lane::kPanel, backend().mark(Lane::kUpdate));
+  backend().copy(Lane::kPanel, views[3], views[2]);
+
+  for (Index i = 0; i < kOrder; ++i) {
+    for (Index j = 0; j < kOrder; ++j) {
+      seen(i, j) = c(i, j);
+      for (Index k = 0; k < kDepth; ++k) seen(i, j) -= kRepeats * a(i, k) * b(k, j);
+    }
+  }
+  EXPECT_LT(seen.difference(), 1e-12);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, BackendTest, OnEachBackend::names(), OnEachBackend::name);
+
+}  // namespace
+}  // namespace hpl

@@ -1,0 +1,44 @@
+// The back ends that the parameterised tests run on. Those for a GPU skip when there is none.
+
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+
+#include "hpl/cpu/cpu_backend.h"
+
+#ifdef HPL_WITH_CUDA
+#include "hpl/cuda/cuda_backend.h"
+#endif
+
+namespace hpl {
+
+class OnEachBackend : public testing::TestWithParam<std::string> {
+ public:
+  static auto names() { return testing::Values("cpu", "cuda", "cuda_general"); }
+  static std::string name(const testing::TestParamInfo<std::string>& info) { return info.param; }
+
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cpu") {
+      backend_ = make_cpu_backend(1);
+      return;
+    }
+#ifdef HPL_WITH_CUDA
+    const GpuChoice gpu = choose_gpu(0);
+    if (!gpu.problem.empty()) GTEST_SKIP() << "no GPU: " << gpu.problem;
+    backend_ = make_cuda_backend(gpu, 1, GetParam() == "cuda" ? GpuPath::kFastest : GpuPath::kGeneral);
+#else
+    GTEST_SKIP() << "built without CUDA";
+#endif
+  }
+
+  Backend& backend() const { return *backend_; }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace hpl

@@ -1,0 +1,117 @@
+// Whole solves over real MPI, with the ways of pivoting and of sending that xhpl would choose only on other
+// hardware. Run on at least six ranks.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "hpl/lu/residual.h"
+#include "hpl/lu/solver.h"
+#include "tests/solver/backends.h"
+
+namespace hpl {
+namespace {
+
+class GridTest : public OnEachBackend {
+ protected:
+  /// Calls `test` on the first P x Q ranks.
+  template <class Test>
+  static void on_grid(GridShape shape, const Test& test) {
+    const Communicator world = Communicator::world();
+    ASSERT_GE(world.size(), shape.p * shape.q);
+    const bool member = world.rank() < shape.p * shape.q;
+    Communicator members = world.split(member, world.rank());
+    if (member) test(Grid(std::move(members), shape, RankOrder::kColumnMajor));
+    world.sleeping_barrier();
+  }
+
+  /// Treats each pair of ranks as a node, so that messages go both ways that they can.
+  std::unique_ptr<Transport> staged_transport(const Communicator& ranks) {
+    return make_staged_transport(ranks, ranks.split(ranks.rank() / 2, ranks.rank()), backend());
+  }
+
+  Residual solve(const Grid& grid, Transport& transport, const Plan& plan) {
+    const System system(plan, grid, backend(), kNetlibSeed);
+    system.generate();
+    Solver(system, transport).solve([](double) {});
+    return measure_residual(system);
+  }
+};
+
+TEST_P(GridTest, EveryGridAndWayOfPivotingFindsTheSameSolution) {
+  constexpr Index kOrder = 203;
+  double norm_x = 0;
+  on_grid({1, 1}, [&](const Grid& grid) {
+    norm_x = solve(grid, *make_transport(grid.all, backend()), {kOrder, 64, 64}).norm_x_1;
+  });
+  norm_x = Communicator::world().max(norm_x);
+  ASSERT_GT(norm_x, 1);
+
+  for (const GridShape shape : {GridShape{2, 1}, {1, 4}, {3, 2}}) {
+    on_grid(shape, [&](const Grid& grid) {
+      const std::unique_ptr<Transport> transport = staged_transport(grid.all);
+      for (const Plan& plan : {Plan{kOrder, 40, 40, false, Pivoting::kByColumn},
+                               Plan{kOrder, 40, 40, false, Pivoting::kGathered},
+                               Plan{kOrder, 48, 19, false, Pivoting::kGathered}}) {
+        const Residual residual = solve(grid, *transport, plan);
+        EXPECT_LT(residual.scaled, 0.1) << shape.p << " x " << shape.q << ", width " << plan.widest;
+        EXPECT_NEAR(residual.norm_x_1, norm_x, 1e-9 * norm_x);
+      }
+    });
+  }
+}
+
+TEST_P(GridTest, PanelsWiderThanALeafAreFactoredByHalves) {
+  on_grid({1, 1}, [&](const Grid& grid) {
+    for (const Index width : {300, 1024}) {
+      EXPECT_LT(solve(grid, *make_transport(grid.all, backend()), {2501, 2048, width}).scaled, 0.05);
+    }
+  });
+}
+
+TEST_P(GridTest, TheResidualExposesAWrongSolution) {
+  on_grid({2, 2}, [&](const Grid& grid) {
+    const System system({50, 8, 8}, grid, backend(), kNetlibSeed);
+    system.generate();
+    const std::unique_ptr<Transport> transport = make_transport(grid.all, backend());
+    Solver(system, *transport).solve([](double) {});
+    const double right = download(backend(), system.x, 1)[0];
+    EXPECT_LT(measure_residual(system).scaled, 1);
+    for (const double wrong : {right + 1e-9, static_cast<double>(NAN)}) {
+      if (grid.my_col == 1) upload(backend(), system.x, {wrong});
+      EXPECT_FALSE(measure_residual(system).scaled < 16) << wrong;
+    }
+  });
+}
+
+TEST_P(GridTest, StagedMessagesOfManyPiecesArriveWhole) {
+  on_grid({3, 1}, [&](const Grid& grid) {
+    const auto message_from = [](int rank) {
+      std::vector<double> values(static_cast<std::size_t>(2'000'003 - 700'000 * rank));
+      std::generate(values.begin(), values.end(), [next = rank * 1e7]() mutable { return next++; });
+      return values;
+    };
+    const int sender = (grid.my_row + 2) % 3;
+    const std::vector<double> mine = message_from(grid.my_row);
+    const std::vector<double> expected = message_from(sender);
+    const auto count = static_cast<Index>(expected.size());
+    const Buffer<double> outgoing(backend(), mine);
+    const Buffer<double> incoming(backend(), count);
+    staged_transport(grid.all)->exchange(
+        {(grid.my_row + 1) % 3, outgoing.data(), static_cast<Index>(mine.size())},
+        {sender, incoming.data(), count});
+    EXPECT_TRUE(download(backend(), incoming.data(), count) == expected);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, GridTest, OnEachBackend::names(), OnEachBackend::name);
+
+}  // namespace
+}  // namespace hpl
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see MpiSession.
+  const hpl::MpiSession mpi(argc, argv);
+  if (hpl::Communicator::world().rank() != 0) GTEST_FLAG_SET(brief, true);
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}

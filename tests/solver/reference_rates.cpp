@@ -1,0 +1,160 @@
+// The yardsticks of scripts/solver-benchmark. Prints one rate in GFLOP/s:
+//
+//   reference_rates cpu-dgemm N     the host BLAS on N x N x N, with its own threads
+//   reference_rates gpu-dgemm N K   cuBLAS on N x N x K, sustained for seconds
+//   reference_rates getrf N         cusolverDnXgetrf on HPL's matrix, best of a few runs
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "hpl/core/buffer.h"
+#include "hpl/core/local_matrix.h"
+#include "hpl/cpu/blas.h"
+#include "hpl/cpu/cpu_backend.h"
+
+#ifdef HPL_WITH_CUDA
+#include <cusolverDn.h>
+
+#include "hpl/cuda/check.h"
+#include "hpl/cuda/cuda_backend.h"
+#endif
+
+namespace hpl {
+namespace {
+
+double seconds_for(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// A matrix of HPL's random numbers, for zeros would draw less power and run faster.
+class RandomMatrix {
+ public:
+  RandomMatrix(Backend& backend, Index rows, Index cols)
+      : backend_(backend), values_(backend, rows * cols), view_(packed_rows(values_.data(), rows, cols)) {
+    refill();
+  }
+
+  MatrixView view() const { return view_; }
+
+  void refill() {
+    const BlockCyclic everything;
+    generate_matrix(backend_, view_, everything, everything, view_.rows, kNetlibSeed);
+  }
+
+ private:
+  Backend& backend_;
+  Buffer<double> values_;
+  MatrixView view_;
+};
+
+double product_operations(Index n, Index k) { return 2 * static_cast<double>(n * n * k); }
+
+double cpu_dgemm(Index n) {
+  std::unique_ptr<Backend> backend = make_cpu_backend(1);
+  const RandomMatrix a(*backend, n, n);
+  const RandomMatrix b(*backend, n, n);
+  const RandomMatrix c(*backend, n, n);
+  backend.reset();  // Gives the BLAS its threads back.
+  const auto multiply = [&](Range depth) {
+    blas::multiply(-1, a.view().row_block(depth).transposed(), b.view().row_block(depth), 1, c.view());
+  };
+  multiply({0, n / 16});
+  return product_operations(n, n) / seconds_for([&] { multiply({0, n}); });
+}
+
+#ifdef HPL_WITH_CUDA
+
+double gpu_dgemm(Index n, Index k) {
+  const std::unique_ptr<Backend> backend = make_cuda_backend(choose_gpu(0), 1);
+  const RandomMatrix a(*backend, k, n);
+  const RandomMatrix b(*backend, k, n);
+  const RandomMatrix c(*backend, n, n);
+  const auto rate_over = [&](double duration) {
+    double operations = 0;
+    double seconds = 0;
+    for (; seconds < duration; operations += product_operations(n, k)) {
+      seconds += seconds_for([&] {
+        backend->subtract_product(Lane::kUpdate, a.view().transposed(), b.view(), c.view());
+        backend->finish(Lane::kUpdate);
+      });
+    }
+    return operations / seconds;
+  };
+  rate_over(1);  // Until the power limit has set the clock.
+  return rate_over(2);
+}
+
+void check(cusolverStatus_t status) {
+  if (status != CUSOLVER_STATUS_SUCCESS)
+    throw std::runtime_error("cuSOLVER status " + std::to_string(status));
+}
+
+double getrf(Index n) {
+  const std::unique_ptr<Backend> backend = make_cuda_backend(choose_gpu(0), 1);
+  cusolverDnHandle_t handle = nullptr;
+  cusolverDnParams_t params = nullptr;
+  check(cusolverDnCreate(&handle));
+  check(cusolverDnCreateParams(&params));
+
+  // Factors once to warm up, at a size that costs little, and then for the clock.
+  const auto best_seconds = [&](Index order, double duration) {
+    RandomMatrix a(*backend, order, order);
+    std::size_t device_bytes = 0;
+    std::size_t host_bytes = 0;
+    check(cusolverDnXgetrf_bufferSize(handle, params, order, order, CUDA_R_64F, a.view().data, order,
+                                      CUDA_R_64F, &device_bytes, &host_bytes));
+    const Resource workspace = backend->allocate(device_bytes);
+    std::vector<char> host_workspace(host_bytes);
+    const Buffer<std::int64_t> pivots(*backend, order);
+    const Buffer<int> info(*backend, 1);
+    double best = 1e9;
+    for (double spent = 0; spent < duration; spent += best, a.refill()) {
+      best = std::min(best, seconds_for([&] {
+                        check(cusolverDnXgetrf(handle, params, order, order, CUDA_R_64F, a.view().data, order,
+                                               pivots.data(), CUDA_R_64F, workspace.get(), device_bytes,
+                                               host_workspace.data(), host_bytes, info.data()));
+                        cuda::check(cudaDeviceSynchronize(), "cusolverDnXgetrf");
+                      }));
+      if (download(*backend, info.data(), 1)[0] != 0)
+        throw std::runtime_error("cuSOLVER did not factor the matrix");
+    }
+    return best;
+  };
+  best_seconds(std::min<Index>(n, 8192), 0.01);
+  const double seconds = best_seconds(n, n > 16384 ? 1 : 0.3);
+  check(cusolverDnDestroyParams(params));
+  check(cusolverDnDestroy(handle));
+  return product_operations(n, n) / 3 / seconds;
+}
+
+#endif
+
+double measure(const std::vector<std::string>& words) {
+  if (words.size() == 2 && words[0] == "cpu-dgemm") return cpu_dgemm(std::stoll(words[1]));
+#ifdef HPL_WITH_CUDA
+  if (words.size() == 3 && words[0] == "gpu-dgemm")
+    return gpu_dgemm(std::stoll(words[1]), std::stoll(words[2]));
+  if (words.size() == 2 && words[0] == "getrf") return getrf(std::stoll(words[1]));
+#endif
+  throw std::runtime_error("expected `cpu-dgemm N`, or in a CUDA build `gpu-dgemm N K` or `getrf N`");
+}
+
+}  // namespace
+}  // namespace hpl
+
+int main(int argc, char** argv) {
+  try {
+    std::printf("%.1f\n", hpl::measure({argv + 1, argv + argc}) / 1e9);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "reference_rates: %s\n", error.what());
+    return 1;
+  }
+}
