@@ -1,0 +1,29 @@
+# llvm-config's own flags and CMake targets are avoided: they switch exceptions off and name libz3.so,
+# which a static link cannot use.
+find_program(LLVM_CONFIG NAMES llvm-config llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19
+             llvm-config-18 llvm-config-17 llvm-config-16 llvm-config-15 llvm-config-14 REQUIRED)
+execute_process(COMMAND ${LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_includes
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles object OUTPUT_VARIABLE llvm_libraries
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(llvm_libraries)
+foreach(name tinfo z zstd)
+  find_library(llvm_${name} NAMES lib${name}.a ${name})
+  if(llvm_${name})
+    list(APPEND llvm_libraries ${llvm_${name}})
+  endif()
+endforeach()
+
+find_package(fmt REQUIRED)
+get_target_property(fmt_includes fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(linkcheck STATIC ${sources})
+target_compile_features(linkcheck PUBLIC cxx_std_20)
+# Structs are built with designated initialisers that leave the other members at their defaults.
+target_compile_options(linkcheck PUBLIC -Wno-missing-field-initializers)
+target_include_directories(linkcheck PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(linkcheck SYSTEM PUBLIC ${fmt_includes}
+                           PRIVATE ${llvm_includes})
+target_link_libraries(linkcheck PUBLIC Threads::Threads PRIVATE ${llvm_libraries} ${CMAKE_DL_LIBS})

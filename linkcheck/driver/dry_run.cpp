@@ -1,0 +1,269 @@
+#include "linkcheck/driver/dry_run.h"
+
+#include <deque>
+#include <filesystem>
+#include <unordered_map>
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
+#include "linkcheck/support/path.h"
+
+namespace linkcheck {
+namespace {
+
+constexpr std::chrono::seconds kCompileTimeLimit{600};
+constexpr std::string_view kPlaceholder = "hpl-doctor-inputs-";
+/// Options that only a link needs, or that would leave files behind.
+constexpr std::string_view kNotForCompiling =
+    "-o* -l* -L* -Wl,* -Xlinker=* -shared -M -M[MD]* -M[FTQP]* -save-temps* -keep --keep* -J*";
+
+/// Input files are kept from the driver: some need not exist yet, and there may be more than fit on a command
+/// line.
+struct HiddenInputs {
+  Command command;
+  std::vector<Words> runs;
+};
+
+HiddenInputs hide_inputs(const Command& command) {
+  HiddenInputs hidden{{command.tool, {}, command.folder, command.environment}, {}};
+  bool in_run = false;
+  for (const Argument& argument : command.arguments) {
+    const bool input = argument.kind != Argument::Kind::Option;
+    if (!input && !matches_any("-xc -xc++ -xcu -xf* -xassembler* -xnone", argument.text))
+      hidden.command.arguments.push_back(argument);
+    if (input && !in_run) {
+      const std::string name = sformat("{}{}.o", kPlaceholder, hidden.runs.size());
+      const bool checks_files = dialect_of(command.tool.text) == Dialect::Gcc;
+      hidden.command.arguments.push_back(
+          {Argument::Kind::Input, name, checks_files ? Strings{"-Xlinker", name} : Strings{name}, {}});
+      hidden.runs.emplace_back();
+    }
+    if (input) hidden.runs.back().push_back({argument.text, argument.span});
+    in_run = input;
+  }
+  return hidden;
+}
+
+/// What the user's argument turns into on the linker's line.
+Strings linker_words_of(const Argument& argument) {
+  for (const std::string_view prefix : {"-Wl,", "-Xlinker=", "--linker-options="}) {
+    if (argument.text.starts_with(prefix)) return split(argument.text.substr(prefix.size()), ',');
+  }
+  return {argument.text};
+}
+
+/// Puts the inputs back, and gives each word the origin of the user's word that it came from.
+Words restore_origins(const Strings& line, const Command& command, const std::vector<Words>& runs) {
+  std::unordered_map<std::string, std::deque<Span>> origins;
+  for (const Argument& argument : command.arguments) {
+    if (argument.kind != Argument::Kind::Option) continue;
+    for (const std::string& word : linker_words_of(argument)) origins[word].push_back(argument.span);
+  }
+  Words words;
+  for (const std::string& text : line) {
+    if (text.starts_with(kPlaceholder)) {
+      append(words, runs.at(static_cast<std::size_t>(leading_number(text.substr(kPlaceholder.size())))));
+      continue;
+    }
+    std::deque<Span>& spans = origins[text];
+    words.push_back({text, spans.empty() ? Span() : spans.front()});
+    if (!spans.empty()) spans.pop_front();
+  }
+  return words;
+}
+
+/// The last command of a dry run that starts a linker, from the linker on.
+Strings find_linker_line(const std::string& printed) {
+  Strings found;
+  for (const std::string& line : split(replace_all(printed, "\\\n", " "), '\n')) {
+    const Strings words = split_quoted(line);
+    // NVHPC starts the linker through a program of its own.
+    const auto last = !words.empty() && base_name(words[0]) == "acclnk"
+                          ? words.end()
+                          : words.begin() + (words.empty() ? 0 : 1);
+    const auto linker = std::find_if(words.begin(), last, [](const std::string& word) {
+      return !word.starts_with('-') && dialect_of(word) == Dialect::Linker;
+    });
+    if (linker != last) found.assign(linker, words.end());
+  }
+  return found;
+}
+
+/// collect2 looks in the compiler's own folders, then on PATH.
+std::string locate_linker(const Strings& line, const std::string& printed, const Command& command) {
+  std::string name = line[0];
+  if (base_name(name) == "collect2") {
+    name = "ld";
+    for (const std::string& word : line) {
+      if (word.starts_with("-fuse-ld=")) name = "ld." + word.substr(word.find('=') + 1);
+    }
+    Environment own;
+    own.set("PATH", std::string(between(printed, "\nCOMPILER_PATH=", "\n")));
+    if (const auto path = find_program(name, own)) return *path;
+  }
+  return find_program(name, command.environment).value_or(name);
+}
+
+/// nvcc's dry run ends with a host compiler's link command.
+std::optional<Command> host_command_of_nvcc(const std::string& printed, const Command& nvcc) {
+  for (const std::string& line : split(printed, '\n')) {
+    if (!line.starts_with("#$ ") || !has_text(line, kPlaceholder)) continue;
+    Strings words = split_quoted(line.substr(3));
+    if (matches_any("nvlink fatbinary rm", base_name(words[0]))) continue;
+    std::erase_if(words, [](const std::string& word) { return word.ends_with("_dlink.o"); });
+    Command host = Command::parse(words_from_nowhere(words), nvcc.folder, nvcc.environment);
+    for (Argument& argument : host.arguments) {
+      if (argument.text.starts_with(kPlaceholder)) argument.words = {"-Xlinker", argument.text};
+    }
+    return host;
+  }
+  return std::nullopt;
+}
+
+std::string first_complaint(const Outcome& answer) {
+  const Strings lines = split(answer.errors, '\n');
+  const std::string* line = find_first(
+      lines, [](const std::string& text) { return matches_any("*error:* *Error:* *fatal*:*", text); });
+  return line != nullptr ? *line : std::string(trim(lines.front()));
+}
+
+class DryRunner {
+ public:
+  DryRunner(Toolchain& toolchain, const Command& command) : toolchain_(toolchain) {
+    result_.driver = toolchain.unwrap(command);
+  }
+
+  DryRun run() {
+    const Command& command = result_.driver.command;
+    const Dialect dialect = dialect_of(command.tool.text);
+    if (dialect == Dialect::Linker) return run_linker_directly(command);
+    if (command.has("-c -S -E -dc -dw -ptx -cubin -lib"))
+      throw Error("this command does not link: it stops after compiling");
+
+    HiddenInputs hidden = hide_inputs(command);
+    Strings line;
+    if (!result_.driver.tool_exists) {
+      result_.literal_reason = sformat("`{}` cannot be run", command.tool.text);
+    } else if (dialect == Dialect::Unknown) {
+      result_.literal_reason =
+          sformat("`{}` is not a compiler that can be asked for a dry run", command.tool.text);
+    } else {
+      line = ask(hidden.command);
+    }
+    if (line.empty()) line = literal_line(hidden.command);
+    compile_sources(hidden.runs);
+    result_.linker_arguments = restore_origins(line, command, hidden.runs);
+    return std::move(result_);
+  }
+
+ private:
+  DryRun run_linker_directly(const Command& command) {
+    result_.linker =
+        find_program(command.tool.text, command.environment, command.folder).value_or(command.tool.text);
+    for (const Argument& argument : command.arguments) {
+      for (const std::string& word : argument.words)
+        result_.linker_arguments.push_back({word, argument.span});
+    }
+    return std::move(result_);
+  }
+
+  /// The linker's arguments; none if the driver did not show them.
+  Strings ask(Command& command) {
+    const Dialect dialect = dialect_of(command.tool.text);
+    const Outcome& answer =
+        toolchain_.ask_driver(command, {dialect == Dialect::Gcc ? "-###" : "-dryrun"}, result_.rejected);
+    const std::string printed = answer.errors + answer.output;
+    if (dialect == Dialect::Nvcc) {
+      result_.links_device_code = has_text(printed, "nvlink ");
+      if (const std::optional<Command> host = host_command_of_nvcc(printed, command)) {
+        Unwrapped inner = toolchain_.unwrap(*host);
+        return ask(inner.command);
+      }
+    }
+    Strings line = find_linker_line(printed);
+    if (line.empty() || answer.status != 0) {
+      result_.literal_reason =
+          sformat("`{}` showed no link step: {}", command.tool.text, first_complaint(answer));
+      return {};
+    }
+    result_.linker = locate_linker(line, printed, command);
+    line.erase(line.begin());
+    return line;
+  }
+
+  /// The user's inputs and linker options, amid what this machine's `cc` would add.
+  Strings literal_line(const Command& command) {
+    Command plain{{"cc", {}}, {}, command.folder, command.environment};
+    for (const Argument& argument : command.arguments) {
+      const bool input = argument.kind == Argument::Kind::Input;
+      if (input) plain.arguments.push_back({argument.kind, argument.text, {"-Xlinker", argument.text}, {}});
+      if (!input &&
+          matches_any("-l* -L* -Wl,* -Xlinker=* -o?* -shared -static -no-pie -m32 -m64 -fopenmp -pthread",
+                      argument.text))
+        plain.arguments.push_back(argument);
+    }
+    const std::string reason = result_.literal_reason;
+    Strings line = ask(plain);
+    result_.literal_reason = reason;
+    if (!line.empty()) return line;
+    result_.linker = "ld";
+    for (const Argument& argument : plain.arguments) append(line, linker_words_of(argument));
+    line.emplace_back("-lc");
+    return line;
+  }
+
+  void compile_sources(std::vector<Words>& runs) {
+    const Command& command = result_.driver.command;
+    Strings options{command.tool.text};
+    std::unordered_map<std::string, std::string> objects;
+    for (const Argument& argument : command.arguments) {
+      const bool rejected = find_first(result_.rejected, [&](const Rejection& r) {
+                              return r.argument.text == argument.text;
+                            }) != nullptr;
+      if (argument.text.starts_with("-J")) options.push_back("-I" + argument.text.substr(2));
+      if (argument.kind == Argument::Kind::Option && !rejected &&
+          !matches_any(kNotForCompiling, argument.text))
+        append(options, argument.words);
+    }
+    for (const Argument& argument : command.arguments) {
+      const bool present = argument.kind == Argument::Kind::Source &&
+                           std::filesystem::exists(join_path(command.folder, argument.text));
+      if (present) objects[argument.text] = compile(options, argument.text, objects.size());
+    }
+    for (Words& run : runs) {
+      for (Word& word : run) {
+        if (const auto object = objects.find(word.text); object != objects.end()) word.text = object->second;
+      }
+    }
+  }
+
+  std::string compile(Strings words, const std::string& source, std::size_t number) {
+    const Command& command = result_.driver.command;
+    if (!result_.literal_reason.empty())
+      throw Error(sformat("cannot compile {}: {}", source, result_.literal_reason));
+    // Named after the source, which is what reports should show. One folder holds the command's Fortran
+    // modules.
+    const std::string folder = folder_of(toolchain_.scratch_path(join(words), "module"));
+    const std::string object =
+        toolchain_.scratch_path(sformat("{} {} {}", join(words), source, number), base_name(source) + ".o");
+    if (matches_any("*.[fF]* *.cuf", base_name(source))) {
+      append(words,
+             dialect_of(words[0]) == Dialect::Gcc ? Strings{"-J", folder} : Strings{"-module", folder});
+    }
+    append(words, {"-c", source, "-o", object});
+    const Outcome& answer = toolchain_.ask(words, command, kCompileTimeLimit);
+    if (answer.status != 0)
+      throw Error(
+          sformat("{} does not compile, so there is no link to check: {}", source, first_complaint(answer)));
+    return object;
+  }
+
+  Toolchain& toolchain_;
+  DryRun result_;
+};
+
+}  // namespace
+
+DryRun dry_run(Toolchain& toolchain, const Command& command) { return DryRunner(toolchain, command).run(); }
+
+}  // namespace linkcheck

@@ -1,0 +1,70 @@
+// Questions put to compilers and linkers. Each distinct question starts one process, once.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "linkcheck/driver/command.h"
+#include "linkcheck/support/files.h"
+#include "linkcheck/support/process.h"
+
+namespace linkcheck {
+
+/// Tools by the way they are asked for a dry run.
+enum class Dialect { Gcc, Nvcc, Nvhpc, ClassicIntel, MpiWrapper, Linker, Unknown };
+Dialect dialect_of(const std::string& tool);
+
+/// A flag that the driver refused.
+struct Rejection {
+  Argument argument;
+  std::string tool;
+  std::string message;
+};
+
+/// A command with any MPI wrapper replaced by what the wrapper would run.
+struct Unwrapped {
+  Command command;
+  std::string wrapper;  ///< Its path, if there was one.
+  Strings wrapper_words;
+  std::string wrapper_failure;
+  bool tool_exists = false;
+};
+
+class Toolchain {
+ public:
+  const Outcome& ask(const Strings& arguments, const Command& context,
+                     std::chrono::seconds time_limit = kQueryTimeLimit);
+
+  Unwrapped unwrap(const Command& command);
+
+  /// Runs the command with `extra` words added. Each flag that the driver refuses is moved from the command
+  /// to `rejected`, so that one bad flag does not hide the next fault.
+  const Outcome& ask_driver(Command& command, const Strings& extra, std::vector<Rejection>& rejected);
+
+  /// A new name in a folder that goes when this object does; the same name for the same key.
+  std::string scratch_path(const std::string& key, std::string_view name);
+
+  /// Has processes that should start in `folder`, which a build has yet to make, start in a likeness of it.
+  void mirror_folder(const std::string& top, const std::string& folder);
+  /// Runs a shell script, and returns what it printed.
+  std::string run_shell(const std::string& script, const std::string& folder, const Environment& environment);
+  /// `folder`, or its likeness.
+  std::string working_folder(const std::string& folder) const;
+
+ private:
+  struct Mirror {
+    std::string top;
+    std::string mirror_top;
+    std::string path;
+  };
+
+  std::map<Strings, Outcome> answers_;
+  std::unique_ptr<ScratchFolder> scratch_;
+  std::map<std::string, std::string> scratch_paths_;
+  std::map<std::string, Mirror> mirrors_;
+};
+
+}  // namespace linkcheck

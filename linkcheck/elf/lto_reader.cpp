@@ -1,0 +1,96 @@
+// The symbol tables of objects that hold compiler bytecode in place of machine code.
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Object/IRSymtab.h>
+
+#include "linkcheck/elf/described_binary.h"
+#include "linkcheck/elf/elf_base.h"
+
+namespace linkcheck {
+namespace {
+
+/// The values of the linker plugin interface, which GCC stores as they are.
+enum GccKind : char { kDefinition, kWeakDefinition, kUndefined, kWeakUndefined, kCommon };
+constexpr char kInternalVisibility = 2;
+
+/// Each entry: name, NUL, COMDAT key, NUL, kind, visibility, 8 bytes of size, 4 of slot.
+void add_gcc_symbols(std::string_view table, DescribedBinary& object) {
+  constexpr std::size_t kFixedPart = 14;
+  while (!table.empty()) {
+    const std::size_t name_end = table.find('\0');
+    const std::size_t key_end = table.find('\0', name_end + 1);
+    if (name_end == std::string_view::npos || key_end == std::string_view::npos ||
+        table.size() - key_end <= kFixedPart) {
+      throw Damaged("its LTO symbol table is invalid");
+    }
+    const char kind = table[key_end + 1];
+    const char visibility = table[key_end + 2];
+    object.add({.name = table.substr(0, name_end),
+                .state = kind == kCommon      ? SymbolState::Common
+                         : kind >= kUndefined ? SymbolState::Undefined
+                                              : SymbolState::Defined,
+                .weak = kind == kWeakDefinition || kind == kWeakUndefined,
+                .hidden = visibility >= kInternalVisibility,
+                .preemptible = visibility == 0,
+                .mergeable = key_end > name_end + 1});
+    table.remove_prefix(key_end + 1 + kFixedPart);
+  }
+}
+
+Target target_of_triple(std::string_view triple) {
+  const std::string name = replace_all(triple.substr(0, triple.find('-')), "powerpc", "ppc");
+  const Processor* processor = processor_named(matches_any("i?86", name) ? "i386" : name);
+  return processor != nullptr ? processor->target : Target();
+}
+
+}  // namespace
+
+std::shared_ptr<Binary> read_gcc_lto(const Binary& object) {
+  auto described = std::make_shared<DescribedBinary>(BinaryKind::Object, object.target);
+  described->lto = Binary::Lto::Gcc;
+  for (const Section& section : object.sections()) {
+    if (section.name.starts_with(".gnu.lto_.symtab"))
+      add_gcc_symbols(object.section_bytes(section.name), *described);
+  }
+  return described;
+}
+
+std::shared_ptr<Binary> read_bitcode(std::string_view bytes) {
+  // Only the ready-made symbol table is read. Building one would parse the whole module, which works only
+  // for bitcode no newer than our LLVM and is not safe on damaged input.
+  namespace storage = llvm::irsymtab::storage;
+  const llvm::BitcodeFileContents file =
+      take(llvm::getBitcodeFileContents(llvm::MemoryBufferRef({bytes.data(), bytes.size()}, "")));
+  const std::string_view table = to_view(file.Symtab);
+  const std::string_view strings = to_view(file.StrtabForSymtab);
+  if (table.size() < sizeof(storage::Header)) throw Damaged("it is LLVM bitcode without a symbol table");
+  const auto& header = *reinterpret_cast<const storage::Header*>(table.data());
+  const auto text = [&](const storage::Str& where) {
+    return where.Offset <= strings.size() ? strings.substr(where.Offset, where.Size) : std::string_view();
+  };
+  const std::uint64_t offset = header.Symbols.Offset;
+  if (offset + std::uint64_t{header.Symbols.Size} * sizeof(storage::Symbol) > table.size()) {
+    throw Damaged("its LLVM symbol table is invalid");
+  }
+
+  auto described =
+      std::make_shared<DescribedBinary>(BinaryKind::Object, target_of_triple(text(header.TargetTriple)));
+  described->lto = Binary::Lto::Llvm;
+  for (const storage::Symbol& entry : header.Symbols.get(file.Symtab)) {
+    using Flag = storage::Symbol;
+    const auto has = [&](unsigned bit) { return ((entry.Flags >> bit) & 1U) != 0; };
+    if (!has(Flag::FB_global) || has(Flag::FB_format_specific)) continue;
+    const unsigned visibility = (entry.Flags >> Flag::FB_visibility) & 3U;
+    described->add({.name = text(entry.Name),
+                    .state = has(Flag::FB_undefined) ? SymbolState::Undefined
+                             : has(Flag::FB_common)  ? SymbolState::Common
+                                                     : SymbolState::Defined,
+                    .weak = has(Flag::FB_weak),
+                    .hidden = visibility == llvm::GlobalValue::HiddenVisibility,
+                    .preemptible = visibility == llvm::GlobalValue::DefaultVisibility,
+                    .function = has(Flag::FB_executable),
+                    .mergeable = entry.ComdatIndex != ~std::uint32_t{0}});
+  }
+  return described;
+}
+
+}  // namespace linkcheck

@@ -1,0 +1,184 @@
+// The walk along the line: files are found, scripts are read, groups are repeated.
+#include "linkcheck/link/replay.h"
+
+#include "linkcheck/link/file_search.h"
+#include "linkcheck/link/linker_script.h"
+#include "linkcheck/link/resolver.h"
+#include "linkcheck/link/verdict.h"
+#include "linkcheck/support/path.h"
+
+namespace linkcheck {
+namespace {
+
+using Problem = InputProblem::Kind;
+
+class LineWalker {
+ public:
+  LineWalker(FileSet& files, const LinkRequest& request, LinkResult& result)
+      : result_(result),
+        linker_(result.linker),
+        search_(files, result, request.linker, request.environment),
+        resolver_(result) {}
+
+  Resolver& resolver() { return resolver_; }
+
+  void read_line() {
+    for (position_ = 0; position_ < result_.line.items.size(); ++position_)
+      read(result_.line.items[position_], {});
+    while (!group_starts_.empty()) end_group();
+  }
+
+  /// GNU ld reads the libraries that the libraries need, breadth first.
+  void read_dependencies() {
+    std::set<std::string> seen;
+    for (std::uint32_t self = 0; self < result_.contributors.size(); ++self) {
+      const Contributor contributor = result_.contributors[self];
+      if (!result_.line.libraries_must_resolve.value_or(result_.line.output !=
+                                                        LinkerLine::Output::SharedLibrary) &&
+          !result_.inputs[contributor.input].item.state.copy_needed) {
+        continue;
+      }
+      for (const std::string& name : contributor.binary->dynamic.needed) {
+        if (seen.insert(name).second) read_dependency(name, contributor.input);
+      }
+    }
+  }
+
+ private:
+  void read(const LinkItem& item, const std::string& script) {
+    if (item.kind == LinkItem::Kind::GroupStart) {
+      group_starts_.push_back(result_.inputs.size());
+    } else if (item.kind == LinkItem::Kind::GroupEnd) {
+      if (!group_starts_.empty()) end_group();
+    } else {
+      const FileSearch::Found found =
+          item.kind == LinkItem::Kind::Library ? search_.library(item) : search_.file(item, script);
+      if (std::optional<InputProblem> problem = find_problem(item, found)) {
+        problem->item = item;
+        problem->position = position_;
+        problem->path = found.path;
+        problem->skipped = found.skipped;
+        result_.problems.push_back(std::move(*problem));
+      } else if (found.file->binary || found.file->archive) {
+        result_.inputs.push_back(
+            {.item = item, .position = position_, .path = found.path, .file = found.file});
+        resolver_.read(result_.inputs.size() - 1);
+      } else {
+        read_script(item, found);
+      }
+    }
+  }
+
+  std::optional<InputProblem> find_problem(const LinkItem& item, const FileSearch::Found& found) {
+    if (found.file == nullptr) return InputProblem{Problem::LibraryNotFound};
+    const File& file = *found.file;
+    const auto damaged = [](std::string detail) {
+      return InputProblem{.kind = Problem::Damaged, .detail = std::move(detail)};
+    };
+    if (file.kind == File::Kind::Missing) return InputProblem{Problem::FileMissing};
+    if (file.kind == File::Kind::Empty && linker_.forgives_broken_files) return std::nullopt;
+    if (file.kind == File::Kind::Other) {
+      if (contains(open_scripts_, &file)) return damaged("it is a linker script that includes itself");
+      if (!parse_linker_script(file.bytes, item))
+        return damaged("it is neither an ELF file, an archive nor a linker script");
+    } else if (file.archive) {
+      const bool unindexed =
+          !file.archive->has_index && linker_.needs_archive_index && !item.state.whole_archive;
+      if (unindexed) return damaged("the archive has no index");
+    } else if (!file.binary) {
+      return damaged(file.problem);
+    } else if (file.binary->kind == BinaryKind::Program) {
+      return damaged("it is a program, not a library");
+    } else if (file.is_shared_library()) {
+      if (!result_.target) result_.target = file.target;
+      if (file.target != result_.target)
+        return InputProblem{.kind = Problem::Incompatible, .target = file.target};
+      if (item.state.static_only && (result_.line.static_output || linker_.kind != LinkerTraits::Kind::Gold))
+        return InputProblem{Problem::SharedInStaticLink};
+      if (!file.binary->has_section_headers && linker_.kind == LinkerTraits::Kind::Gold)
+        return damaged("it has no section headers");
+    }
+    return std::nullopt;
+  }
+
+  void read_script(const LinkItem& item, const FileSearch::Found& found) {
+    const LinkerScript script = parse_linker_script(found.file->bytes, item).value_or(LinkerScript());
+    result_.inputs.push_back({.item = item, .position = position_, .path = found.path, .file = found.file});
+    if (!script.unmodelled.empty()) {
+      result_.unknown.push_back(
+          sformat("the linker script {} uses {}, which is not modelled", found.path, script.unmodelled));
+    }
+    search_.add_folders(script.search_folders);
+    for (const std::string& name : script.forced_symbols) resolver_.force(name);
+    open_scripts_.push_back(found.file);
+    for (const LinkItem& inner : script.items) read(inner, found.path);
+    open_scripts_.pop_back();
+  }
+
+  void end_group() {
+    const std::size_t first = group_starts_.back();
+    group_starts_.pop_back();
+    for (std::size_t before = SIZE_MAX; before != resolver_.progress();) {
+      before = resolver_.progress();
+      for (std::size_t input = first; input < result_.inputs.size(); ++input) resolver_.read(input);
+    }
+  }
+
+  void read_dependency(const std::string& name, std::size_t needed_by) {
+    const LinkInput* on_line = nullptr;
+    for (const LinkInput& input : result_.inputs) {
+      if (!input.file->is_shared_library() ||
+          (input.needed_name() != name && input.path != name &&
+           (input.item.kind != LinkItem::Kind::Library || base_name(input.path) != name))) {
+        continue;
+      }
+      if (input.read) return;
+      if (on_line == nullptr) on_line = &input;
+    }
+    // A library that --as-needed dropped is known already, and needs no search.
+    const FileSearch::Found found = on_line != nullptr ? FileSearch::Found{on_line->path, on_line->file, {}}
+                                                       : search_.dependency(name, result_.inputs[needed_by]);
+    if (found.file == nullptr) {
+      result_.missing_dependencies.push_back({name, needed_by});
+      return;
+    }
+    LinkInput input = result_.inputs[needed_by];
+    input.item.kind = LinkItem::Kind::Library;
+    input.path = found.path;
+    input.file = found.file;
+    input.read = input.needed = false;
+    input.indirect = true;
+    result_.inputs.push_back(std::move(input));
+    resolver_.read_dependency(result_.inputs.size() - 1);
+  }
+
+  LinkResult& result_;
+  const LinkerTraits& linker_;
+  FileSearch search_;
+  Resolver resolver_;
+  std::size_t position_ = 0;
+  std::vector<std::size_t> group_starts_;
+  std::vector<const File*> open_scripts_;
+};
+
+}  // namespace
+
+LinkResult replay_link(FileSet& files, const LinkRequest& request) {
+  LinkResult result{.line = request.line,
+                    .linker = request.linker.traits,
+                    .folder = request.folder,
+                    .target = request.line.target};
+  if (!request.linker.caveat.empty()) result.unknown.push_back(request.linker.caveat);
+  for (const std::string& option : request.line.unmodelled)
+    result.unknown.push_back(sformat("the linker option {} is not modelled", option));
+  if (!result.linker.reads_dependencies) result.unsupported_options = request.line.copy_needed_options;
+
+  LineWalker walker(files, request, result);
+  walker.read_line();
+  if (result.linker.reads_dependencies) walker.read_dependencies();
+  reach_verdict(result, walker.resolver(), request.links_device_code);
+  result.output = predict_output(result, request.linker, request.environment);
+  return result;
+}
+
+}  // namespace linkcheck
