@@ -15,6 +15,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 add_subdirectory(hpl)
 if(HPL_DOCTOR_TOOL)
   add_subdirectory(linkcheck)
+  add_subdirectory(rules)
 endif()
 
 if(HPL_DOCTOR_TESTS)

@@ -11,7 +11,7 @@ add_compile_options(-O0)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${sources})
-target_link_libraries(test_support PUBLIC linkcheck GTest::gmock)
+target_link_libraries(test_support PUBLIC rules GTest::gmock)
 
 foreach(suite oracle)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
