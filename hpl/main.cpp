@@ -6,12 +6,16 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "hpl/app/backends.h"
 #include "hpl/app/options.h"
 #include "hpl/app/report.h"
 #include "hpl/app/test_case.h"
 #include "hpl/core/file.h"
 #include "hpl/core/format.h"
+#include "hpl/cpu/cpu_backend.h"
+
+#ifdef HPL_WITH_CUDA
+#include "hpl/cuda/cuda_backend.h"
+#endif
 
 namespace hpl {
 namespace {
@@ -104,6 +108,16 @@ int ranks_needed(const Dat& dat, int available) {
   return static_cast<int>(needed);
 }
 
+/// Throws if that back end cannot be had, and never substitutes the other.
+std::unique_ptr<Backend> make_backend(bool use_cuda, const Communicator& node) {
+  if (!use_cuda) return make_cpu_backend(node.size());
+#ifdef HPL_WITH_CUDA
+  return make_cuda_backend(node.rank());
+#else
+  throw std::runtime_error("this xhpl was built without CUDA; rebuild it, or run it with --backend=cpu");
+#endif
+}
+
 /// Prints on standard error, away from the results.
 ProgressObserver progress_printer() {
   return [start = 0.0, last = 0.0, shown = 0.0](double fraction) mutable {
@@ -136,13 +150,15 @@ bool run(const Communicator& world, const Options& options) {
   int needed = 0;
   together(world, [&] { needed = ranks_needed(dat, world.size()); });
 
-  // Ranks that no grid uses take no share of a device, of the memory or of the processors.
+  // Ranks that no grid uses take no GPU, and no share of the processors.
   const bool computes = world.rank() < needed;
   const Communicator node = world.split(computes, world.rank()).node();
   std::unique_ptr<Backend> backend;
   together(world, [&] {
     if (computes) backend = make_backend(options.use_cuda, node);
   });
+
+  const int sharers = computes ? count_sharers(node, *backend) : 0;
 
   Output report;
   Output json;
@@ -151,7 +167,7 @@ bool run(const Communicator& world, const Options& options) {
     if (world.rank() != 0) return;
     report = open_report(dat);
     if (!options.json.empty()) json = Output(options.json);
-    platform = {backend->traits(), MpiSession::library(), world.size(), needs_staging(*backend)};
+    platform = {backend->traits(), MpiSession::library(), world.size(), sharers, needs_staging(*backend)};
     report.write(text_header(dat, platform));
   });
 

@@ -63,18 +63,19 @@ std::string json_report(const Dat& dat, const Platform& platform, const std::vec
   for (const TestResult& result : results) {
     tests += (tests.empty() ? "\n" : ",\n") + indent + test_object(result, indent);
   }
-  return object({{"schema", "1"},
-                 {"ok", all_passed(results) ? "true" : "false"},
-                 {"backend", quote(platform.backend.name)},
-                 {"fp64", quote("native")},
-                 {"device", quote(platform.backend.device)},
-                 {"blas", quote(platform.backend.blas)},
-                 {"threads", std::to_string(platform.backend.threads)},
-                 {"mpi", quote(platform.mpi)},
-                 {"ranks", std::to_string(platform.ranks)},
-                 {"threshold", real(dat.threshold)},
-                 {"tests", "[" + tests + "\n  ]"}},
-                "") +
+  return object(
+             {{"schema", "1"},
+              {"ok", all_passed(results) ? "true" : "false"},
+              {"backend", quote(platform.backend.name)},
+              {"fp64", quote("native")},
+              {"device", quote(platform.backend.device)},
+              {"blas", quote(platform.backend.blas)},
+              {"threads", platform.backend.threads > 0 ? std::to_string(platform.backend.threads) : "null"},
+              {"mpi", quote(platform.mpi)},
+              {"ranks", std::to_string(platform.ranks)},
+              {"threshold", real(dat.threshold)},
+              {"tests", "[" + tests + "\n  ]"}},
+             "") +
          "\n";
 }
 

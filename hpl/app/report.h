@@ -17,6 +17,7 @@ struct Platform {
   BackendTraits backend;
   std::string mpi;
   int ranks = 1;
+  int ranks_on_device = 1;
   bool stages_messages = false;
 };
 

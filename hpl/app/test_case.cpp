@@ -38,13 +38,7 @@ TestResult TestRunner::run(const TestCase& test, double threshold, const Progres
   result.test = test;
   const std::optional<Plan> plan = planner_.plan(test.n, test.nb);
   if (!plan) {
-    result.skip_reason = format(
-        "N = %lld does not fit on this grid, with %.2f GiB of %s memory for each rank; the largest N that "
-        "does "
-        "is %lld",
-        static_cast<long long>(test.n), static_cast<double>(planner_.available_bytes()) / 0x1p30,
-        backend_.traits().host_memory ? "host" : "GPU",
-        static_cast<long long>(planner_.largest_order(test.nb)));
+    result.skip_reason = planner_.explain_misfit(test.n, test.nb);
     return result;
   }
   result.plan = *plan;

@@ -37,12 +37,18 @@ std::string describe_platform(const Platform& platform) {
   if (!backend.host_memory && platform.ranks > 1) {
     route = platform.stages_messages ? "; GPU data goes through pinned host memory" : "; CUDA-aware";
   }
-  return "Back end : " + backend.name + ", native FP64\n" +                                                 //
-         "Device   : " + backend.device + (backend.shares_device ? ", shared by several ranks\n" : "\n") +  //
-         "BLAS     : " + backend.blas + "\n" +                                                              //
-         "Threads  : " + to_string(backend.threads) + " per rank\n" +                                       //
-         "MPI      : " + platform.mpi + route + "\n" +                                                      //
-         "Ranks    : " + to_string(platform.ranks) + "\n" +
+  const bool shares_gpu = !backend.host_memory && platform.ranks_on_device > 1;
+  const std::string sharing = shares_gpu ? format(", shared by %d ranks", platform.ranks_on_device) : "";
+  const std::string threads =
+      backend.threads > 0 ? to_string(backend.threads) + " per rank" : "left to the BLAS";
+
+  std::string text = "Back end : " + backend.name + ", native FP64\n";
+  text += "Device   : " + backend.device + sharing + "\n";
+  text += "BLAS     : " + backend.blas + "\n";
+  text += "Threads  : " + threads + "\n";
+  text += "MPI      : " + platform.mpi + route + "\n";
+  text += "Ranks    : " + to_string(platform.ranks) + "\n";
+  return text +
          "Blocking : chosen from N and the grid, not from NB; given after each result\n"
          "No effect: PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH, SWAP, L1, U, EQUIL, ALIGN\n";
 }

@@ -61,11 +61,11 @@ struct BackendTraits {
   std::string name;
   std::string device;
   std::string blas;
-  int threads = 1;             ///< On the host.
-  bool host_memory = true;     ///< Whether the host can address the back end's memory.
-  bool shares_device = false;  ///< Whether ranks take turns on my device.
-  Index tallest_panel = 0;     ///< In rows on one rank.
-  Index warm_up_order = 0;     ///< A solve of this order calls on every part of the libraries.
+  int threads = 1;          ///< On the host; 0 if the BLAS decides, and does not tell.
+  bool host_memory = true;  ///< Whether the host can address the back end's memory.
+  int memory_id = 0;        ///< The same for the ranks of a node that draw on the same memory.
+  Index tallest_panel = 0;  ///< In rows on one rank.
+  Index warm_up_order = 0;  ///< A solve of this order calls on every part of the libraries.
 };
 
 class Backend {
@@ -77,7 +77,7 @@ class Backend {
   /// `order` shrinks.
   virtual Index panel_width(Index order) const = 0;
 
-  /// This rank's share of the memory that is free now.
+  /// What is free now, for all the ranks that share the memory.
   virtual std::size_t available_bytes() const = 0;
   virtual Resource allocate(std::size_t bytes) = 0;
   /// Makes copies to and from a range of host memory fast and asynchronous.

@@ -35,6 +35,7 @@ class BorrowedThreads {
   BorrowedThreads& operator=(const BorrowedThreads&) = delete;
   ~BorrowedThreads();
 
+  bool borrowed() const { return set_threads_ != nullptr; }
   int count() const { return count_; }
   /// Each of the solver's threads must call this: an OpenMP library keeps the setting per thread.
   void confine_this_thread() const;

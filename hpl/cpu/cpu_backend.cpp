@@ -27,16 +27,15 @@ Tile tile_of(MatrixView a) { return {{0, a.rows}, {0, a.cols}}; }
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(int ranks_on_node)
-      : ranks_on_node_(ranks_on_node),
-        traits_{"cpu",
-                host::processor_name(),
-                blas::name(),
-                std::clamp(host::processor_count() / ranks_on_node, 1, blas_threads_.count()),
-                /*host_memory=*/true,
-                /*shares_device=*/false,
-                /*tallest_panel=*/std::numeric_limits<int>::max(),
-                /*warm_up_order=*/1024},
-        scheduler_(traits_.threads, [this] { blas_threads_.confine_this_thread(); }) {}
+      : threads_(std::clamp(host::processor_count() / ranks_on_node, 1, blas_threads_.count())),
+        scheduler_(threads_, [this] { blas_threads_.confine_this_thread(); }) {
+    traits_.name = "cpu";
+    traits_.device = host::processor_name();
+    traits_.blas = blas::name();
+    traits_.threads = blas_threads_.borrowed() ? threads_ : 0;
+    traits_.tallest_panel = std::numeric_limits<int>::max();
+    traits_.warm_up_order = 1024;
+  }
 
   const BackendTraits& traits() const override { return traits_; }
 
@@ -44,7 +43,7 @@ class CpuBackend final : public Backend {
     return order >= 16384 ? 384 : order >= 4096 ? 256 : order >= 1024 ? 128 : 64;
   }
 
-  std::size_t available_bytes() const override { return host::available_bytes() / ranks_on_node_; }
+  std::size_t available_bytes() const override { return host::available_bytes(); }
 
   Resource allocate(std::size_t bytes) override {
     bytes = std::max<std::size_t>(bytes, 1);
@@ -153,10 +152,10 @@ class CpuBackend final : public Backend {
     scheduler_.submit(lane, {whole, row_grain, col_grain, std::move(run)});
   }
 
-  int ranks_on_node_;
   blas::BorrowedThreads blas_threads_;
-  BackendTraits traits_;
+  int threads_;
   Scheduler scheduler_;
+  BackendTraits traits_;
 };
 
 }  // namespace

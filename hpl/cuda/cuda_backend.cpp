@@ -12,41 +12,48 @@
 namespace hpl {
 namespace {
 
-/// Left free for kernels that are loaded later, and for the rounding of allocations.
-constexpr std::size_t kReserveBytes = std::size_t{256} << 20;
+constexpr std::size_t kSmallestReserve = std::size_t{128} << 20;
 
-std::string describe(int device) {
-  cudaDeviceProp properties{};
-  HPL_CUDA(cudaGetDeviceProperties, &properties, device);
-  return format("%s, sm_%d%d, %.1f GiB", properties.name, properties.major, properties.minor,
-                static_cast<double>(properties.totalGlobalMem) / 0x1p30);
+int count_gpus() {
+  int driver = 0;
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count;
+  // With no driver at all, the runtime would blame its version.
+  HPL_CUDA(cudaDriverGetVersion, &driver);
+  throw NoGpu(format("no usable GPU: %s. To run on the CPU instead, pass --backend=cpu",
+                     driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)));
 }
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(int device, int sharers, GpuPath path)
-      : sharers_(sharers),
-        leaf_(panel_.stream(), path == GpuPath::kFastest),
-        traits_{"cuda",
-                describe(device),
-                panel_.blas_version(),
-                /*threads=*/1,
-                /*host_memory=*/false,
-                /*shares_device=*/sharers > 1,
-                leaf_.tallest_panel(),
-                /*warm_up_order=*/16384} {}
+  CudaBackend(int device, GpuPath path) : leaf_(panel_.stream(), path == GpuPath::kFastest) {
+    cudaDeviceProp gpu{};
+    HPL_CUDA(cudaGetDeviceProperties, &gpu, device);
+    traits_.name = "cuda";
+    traits_.device = format("%s, sm_%d%d, %.1f GiB", gpu.name, gpu.major, gpu.minor,
+                            static_cast<double>(gpu.totalGlobalMem) / 0x1p30);
+    traits_.blas = panel_.blas_version();
+    traits_.host_memory = false;
+    // By bus address, because a launcher may show each rank its own GPU as number 0.
+    traits_.memory_id = (gpu.pciDomainID & 0xffff) << 13 | gpu.pciBusID << 5 | gpu.pciDeviceID;
+    traits_.tallest_panel = leaf_.tallest_panel();
+    traits_.warm_up_order = 16384;
+  }
 
   const BackendTraits& traits() const override { return traits_; }
 
   Index panel_width(Index order) const override {
-    return order > 49152 ? 2048 : order > 20480 ? 1024 : order > 10240 ? 512 : order > 5120 ? 256 : 128;
+    // A deeper product is faster, but its panel takes longer, and must stay hidden behind the update.
+    return order > 28672 ? 2048 : order > 12288 ? 1024 : order > 8192 ? 512 : order > 3072 ? 256 : 128;
   }
 
   std::size_t available_bytes() const override {
     std::size_t free = 0;
     std::size_t total = 0;
     HPL_CUDA(cudaMemGetInfo, &free, &total);
-    return std::max(free / sharers_, kReserveBytes) - kReserveBytes;
+    // Some is left for kernels that are loaded later, and for the rounding of allocations.
+    return free - std::min(free, std::max(kSmallestReserve, total / 256));
   }
 
   Resource allocate(std::size_t bytes) override { return cuda::allocate(bytes); }
@@ -107,7 +114,6 @@ class CudaBackend final : public Backend {
  private:
   cuda::LaneStream& on(Lane lane) { return lane == Lane::kPanel ? panel_ : update_; }
 
-  int sharers_;
   cuda::LaneStream panel_{Lane::kPanel};
   cuda::LaneStream update_{Lane::kUpdate};
   cuda::LeafFactor leaf_;
@@ -116,35 +122,12 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-GpuChoice choose_gpu(int rank_on_node) {
-  GpuChoice gpu;
-  try {
-    int count = 0;
-    HPL_CUDA(cudaDriverGetVersion, &count);
-    if (count == 0) throw std::runtime_error("no NVIDIA driver is installed");
-    HPL_CUDA(cudaGetDeviceCount, &count);
-    gpu.device = rank_on_node % count;
-    gpu.bus_address = 0;
-    for (const cudaDeviceAttr part : {cudaDevAttrPciDomainId, cudaDevAttrPciBusId, cudaDevAttrPciDeviceId}) {
-      int value = 0;
-      HPL_CUDA(cudaDeviceGetAttribute, &value, part, gpu.device);
-      gpu.bus_address = static_cast<int>(static_cast<unsigned>(gpu.bus_address) << 8 | value);
-    }
-  } catch (const std::runtime_error& error) {
-    gpu.problem = error.what();
-  }
-  return gpu;
-}
-
-std::unique_ptr<Backend> make_cuda_backend(const GpuChoice& gpu, int sharers, GpuPath path) {
-  if (!gpu.problem.empty()) {
-    throw std::runtime_error("no usable GPU: " + gpu.problem +
-                             ". To run on the CPU instead, pass --backend=cpu");
-  }
+std::unique_ptr<Backend> make_cuda_backend(int rank_on_node, GpuPath path) {
+  const int device = rank_on_node % count_gpus();
+  HPL_CUDA(cudaSetDevice, device);
   // This variable would have cuBLAS emulate FP64, while the report says that it is native.
   unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
-  HPL_CUDA(cudaSetDevice, gpu.device);
-  return std::make_unique<CudaBackend>(gpu.device, sharers, path);
+  return std::make_unique<CudaBackend>(device, path);
 }
 
 }  // namespace hpl

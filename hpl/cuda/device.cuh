@@ -17,7 +17,7 @@ __device__ inline int warp_id() { return threadIdx.x / kWarp; }
 template <int kBatch, class Int, class Load, class Store>
 __device__ void copy_batched(Int first, Int step, Int end, Load load, Store store) {
   for (Int base = first; base < end; base += kBatch * step) {
-    decltype(load(base)) values[kBatch];
+    decltype(load(base)) values[kBatch] = {};
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
       if (base + k * step < end) values[k] = load(base + k * step);

@@ -20,11 +20,25 @@ using Key = std::uint64_t;
 
 __device__ inline Key key_of(double value) { return __double_as_longlong(value) | Key{1} << 63; }
 
+/// To the last bit or so, and without the branches of a division. A denormal counts as zero.
+__device__ inline double reciprocal(double value) {
+  double guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
+  const double error = fma(-value, guess, 1.0);
+  guess = fma(guess, fma(error, error, error), guess);
+  return fma(guess, fma(-value, guess, 1.0), guess);
+}
+
 template <int kWidth>
 struct alignas(16) Candidate {
-  Key key;
+  double inverse;  ///< Of values[0].
   Index row;
   double values[kWidth];
+
+  __device__ Key key() const {
+    const Key own = key_of(values[0]);
+    return row == kNoRow ? 0 : own;
+  }
 };
 
 __device__ inline unsigned warp_max(unsigned value) {
@@ -36,7 +50,8 @@ __device__ inline unsigned warp_max(unsigned value) {
 #endif
 }
 
-/// Of the first `count` lanes, those with the largest key; the others must give zero. The last leader wins.
+/// Of the first `count` lanes, those with the largest key; the others must not exceed them. The last leader
+/// wins.
 __device__ inline unsigned leaders(Key key, unsigned count = kWarp) {
   const auto upper = static_cast<unsigned>(key >> 32);
   const bool leads = upper == warp_max(upper) && lane_id() < count;
@@ -50,7 +65,8 @@ __device__ inline int best_lane(Key key, unsigned count) { return kWarp - 1 - __
 
 template <int kWidth>
 __device__ const Candidate<kWidth>& best_of(const Candidate<kWidth>* candidates, int count) {
-  return candidates[best_lane(lane_id() < count ? candidates[lane_id()].key : 0, count)];
+  const Key key = candidates[min(lane_id(), count - 1)].key();
+  return candidates[best_lane(key, count)];
 }
 
 struct Postage {
@@ -73,7 +89,7 @@ class GridElection {
 
   template <int kValues>
   __device__ void publish(const Candidate<kWidth>& offer) {
-    if (lane_id() == 0) put(grid_.keys[round_ % 2][blockIdx.x], offer.key);
+    if (lane_id() == 0) put(grid_.keys[round_ % 2][blockIdx.x], offer.key());
     put(grid_.offers[round_ % 2][blockIdx.x], offer);
   }
 
@@ -84,7 +100,6 @@ class GridElection {
       const Key key = threadIdx.x < gridDim.x ? get(grid_.keys[round_ % 2][threadIdx.x]) : 0;
       const int best = best_lane(key, gridDim.x - warp_id() * kWarp);
       get(grid_.offers[round_ % 2][warp_id() * kWarp + best], shared_.finalists[warp_id()]);
-      if (lane_id() == best) shared_.finalists[warp_id()].key = key;
     }
     __syncthreads();
     const Candidate<kWidth>& best =
@@ -152,8 +167,12 @@ class GridElection {
       value = peek(letter.values[lane_id() % kWidth]);
       row = peek(letter.row);
     } while (!value.is_from(round_) || !row.is_from(round_));
-    if (lane_id() < kWidth) candidate.values[lane_id()] = __longlong_as_double(value.data());
-    if (lane_id() == 0) candidate.row = row.data();
+    const double entry = __longlong_as_double(value.data());
+    if (lane_id() < kWidth) candidate.values[lane_id()] = entry;
+    if (lane_id() == 0) {
+      candidate.inverse = reciprocal(entry);
+      candidate.row = row.data();
+    }
   }
 
   Shared& shared_;
@@ -219,6 +238,7 @@ class ClusterElection {
           : "r"(address(&shared_.arrivals[round_ % 2])), "r"(round_ / 2 % 2)
           : "memory");
     }
+    __syncwarp();
     return best_of(shared_.inbox[round_++ % 2], gridDim.x);
   }
 

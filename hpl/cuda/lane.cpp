@@ -70,7 +70,7 @@ void LaneStream::multiply(double alpha, MatrixView a, MatrixView b, double beta,
 
 void LaneStream::solve_lower(MatrixView l, MatrixView b, MatrixView x) const {
   // Up to here substitution fits the GPU in one wave, and beats two launches.
-  constexpr Index kMostColumnsToSubstitute = 2048;
+  constexpr Index kMostColumnsToSubstitute = 512;
   const auto solve = [&](MatrixView triangle, MatrixView in, MatrixView out) {
     if (in.cols <= kMostColumnsToSubstitute || in.data == out.data) {
       return solve_triangle(stream(), triangle, in, out);

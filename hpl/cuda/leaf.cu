@@ -11,16 +11,23 @@ namespace {
 
 using Kernel = void (*)(PanelView, int, int, Postage);
 
-constexpr int kNarrowestStrip = 8;
+constexpr int kNarrowestStrip = 4;
 constexpr Kernel kClusterKernel = leaf_kernel<kWidestStrip, ClusterElection>;
 
 constexpr Index rows_per_thread(int strip_width) { return kValuesPerThread / strip_width; }
 constexpr Index rows_per_block(int strip_width) { return kLeafThreads * rows_per_thread(strip_width); }
 
 Kernel grid_kernel(int strip_width) {
-  return strip_width == 32   ? leaf_kernel<32, GridElection>
-         : strip_width == 16 ? leaf_kernel<16, GridElection>
-                             : leaf_kernel<kNarrowestStrip, GridElection>;
+  switch (strip_width) {
+    case 32:
+      return leaf_kernel<32, GridElection>;
+    case 16:
+      return leaf_kernel<16, GridElection>;
+    case 8:
+      return leaf_kernel<8, GridElection>;
+    default:
+      return leaf_kernel<kNarrowestStrip, GridElection>;
+  }
 }
 
 int count_multiprocessors() {
@@ -31,7 +38,6 @@ int count_multiprocessors() {
   return count;
 }
 
-/// Also the first use of a kernel, so it fails if the program has no code for this GPU.
 int find_largest_cluster() {
   cudaFuncAttributes compiled{};
   HPL_CUDA(cudaFuncGetAttributes, &compiled, kClusterKernel);
@@ -39,7 +45,6 @@ int find_largest_cluster() {
 #if HPL_CLUSTER_TOOLKIT
   if (compiled.ptxVersion < 90) return 0;
   HPL_CUDA(cudaFuncSetAttribute, kClusterKernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-  HPL_CUDA(cudaFuncSetAttribute, kClusterKernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 180000);
   cudaLaunchConfig_t config{dim3(kLargestCluster), dim3(kLeafThreads)};
   HPL_CUDA(cudaOccupancyMaxPotentialClusterSize, &size, kClusterKernel, &config);
 #endif
@@ -49,7 +54,7 @@ int find_largest_cluster() {
 /// Spreads the rows as thinly as the cluster allows, for the multiply-adds are on the critical path.
 void launch_cluster(cudaStream_t stream, int largest_cluster, Index rows, void** arguments) {
 #if HPL_CLUSTER_TOOLKIT
-  constexpr Index kFewestThreads = kStripsPerLeaf * kWidestStrip;
+  constexpr Index kFewestThreads = 4 * kWarp;
   const Index busy_threads = divide_up(rows, rows_per_thread(kWidestStrip));
   const unsigned blocks =
       busy_threads <= kLargestCluster / 2 * kFewestThreads ? kLargestCluster / 2 : largest_cluster;
@@ -89,7 +94,7 @@ int LeafFactor::strip_width(Index rows) const {
 
 Index LeafFactor::leaf_width(Index rows, bool with_peers) const {
   // The update between strips needs the whole of the pivot rows, which peers do not send.
-  return strip_width(rows) * (with_peers ? 1 : kStripsPerLeaf);
+  return strip_width(rows) * (with_peers ? 1 : 2);
 }
 
 void LeafFactor::factor(PanelView panel, Range cols, PivotPeers* peers) {
@@ -106,8 +111,8 @@ void LeafFactor::factor(PanelView panel, Range cols, PivotPeers* peers) {
   // The blocks wait for one another, so they must all be resident: a cooperative launch promises that.
   const int width = strip_width(rows);
   const dim3 blocks(std::max<Index>(1, divide_up(rows, rows_per_block(width))));
-  HPL_CUDA(cudaLaunchCooperativeKernel, grid_kernel(width), blocks, dim3(kLeafThreads), arguments, 0,
-           stream_);
+  HPL_CUDA(cudaLaunchCooperativeKernel, reinterpret_cast<const void*>(grid_kernel(width)), blocks,
+           dim3(kLeafThreads), arguments, 0, stream_);
   next_round_ +=
       cols.size() + divide_up(cols.size(), width);  // One for each column, and one after each strip.
   for (int col = begin; peers && col < end; ++col)

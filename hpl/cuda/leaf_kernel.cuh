@@ -1,9 +1,8 @@
-// The leaf of the panel's recursion: partial pivoting on up to kStripsPerLeaf strips of columns in one
-// launch.
+// The leaf of the panel's recursion: partial pivoting on up to two strips of columns in one launch.
 //
-// A strip lives in registers, a few rows to each thread, and each of its columns costs one election. Between
-// strips the kernel updates the rest of the leaf itself. That is slower arithmetic than cuBLAS's, but it
-// keeps the multiprocessors, which a new launch would have to win back from the trailing update.
+// A strip lives in registers, a few rows to each thread, and each of its columns costs one election. The
+// kernel updates the second strip itself: for so thin a product, that beats three more launches, each of
+// which must win its multiprocessors back from the trailing update. For any wider one, cuBLAS is faster.
 //
 // A row that has been a pivot, or that only pads the panel, is dead: its multipliers are zero from then on,
 // so it can go through the same loads and stores as its neighbour and stay as it is.
@@ -16,7 +15,6 @@ namespace hpl::cuda {
 
 inline constexpr int kLeafThreads = 256;
 inline constexpr int kValuesPerThread = 64;
-inline constexpr int kStripsPerLeaf = 4;
 static_assert(kLeafThreads >= kMostLeafBlocks);
 
 /// Walks along one thread's rows of the panel, a column at a time. The rows come in adjacent pairs, and
@@ -29,11 +27,10 @@ class RowCursor {
     return first_in_block() + (r / 2 * blockDim.x + threadIdx.x) * 2 + r % 2;
   }
 
-  __device__ RowCursor(MatrixView body, int col)
-      : at_(body.data + col * body.stride + row(0)), stride_(body.stride), rows_(body.rows) {
-    // Hides the address from the optimiser, which would keep every column's in registers for the next walk.
-    asm volatile("" : "+l"(at_));
-    __builtin_assume(__isGlobal(at_));
+  __device__ RowCursor(MatrixView body, int col) : stride_(body.stride), rows_(body.rows) {
+    // Hides the stride from the optimiser, which would keep every column's address in registers for reuse.
+    asm volatile("" : "+l"(stride_));
+    at_ = body.data + col * stride_ + row(0);
   }
 
   /// Both move on to the next column. One that is not `wanted` reads as zero, and is not written.
@@ -67,12 +64,13 @@ template <int kWidth, class Election>
 class Leaf {
  public:
   static constexpr int kRows = kValuesPerThread / kWidth;
-  static constexpr int kLeafWidth = kStripsPerLeaf * kWidth;
+  static constexpr int kLeafWidth = 2 * kWidth;
   using Cursor = RowCursor<kRows>;
 
   struct Shared {
-    /// The strip's pivot rows, from its first column to the end of the leaf. Padded against bank conflicts.
-    alignas(16) double upper[kWidth][kLeafWidth + 2];
+    // The first strip's pivot rows: L11 by columns, and U12 by rows, padded against bank conflicts.
+    alignas(16) double lower[kWidth][kWidth];
+    alignas(16) double upper[kWidth][kWidth + 2];
     Candidate<kWidth> offer;
     typename Election::Shared election;
     Key warp_keys[2][kLeafThreads / kWarp];
@@ -84,20 +82,15 @@ class Leaf {
       : shared_(shared), election_(shared.election, postage), panel_(panel), begin_(begin), end_(end) {}
 
   __device__ void factor() {
+    load_strip(begin_);
     find_live_rows();
-    for (int first = begin_; first < end_; first += kWidth) {
-      const int last = min(first + kWidth, end_);
-      load_strip(first, last);
-      // The columns that are left shift down through the registers, so the later ones need only half.
-      const int middle = min(first + kWidth / 2, last);
-      Cursor multipliers(panel_.body, first);
-      for (int col = first; col < middle; ++col) eliminate<kWidth>(col, last, multipliers);
-      for (int col = middle; col < last; ++col) eliminate<kWidth / 2>(col, last, multipliers);
+    for (int first = begin_;; first += kWidth) {
+      factor_strip(first, min(first + kWidth, end_));
       election_.barrier();
-      if (last == end_) break;
+      if (first + kWidth >= end_) break;
       solve_upper_rows(first);
-      load_strip(first, last);
-      update_later_strips(last);
+      load_strip(first + kWidth);
+      update_next_strip(first);
     }
     copy_pivot_rows();
   }
@@ -126,66 +119,89 @@ class Leaf {
     for (int r = 0; r < kRows; ++r) live_ |= !dead[Cursor::row(r)] << r;
   }
 
-  __device__ void load_strip(int first, int last) {
+  __device__ void load_strip(int first) {
     Cursor cursor(panel_.body, first);
 #pragma unroll
-    for (int j = 0; j < kWidth; ++j) cursor.load(strip_[j], j < last - first);
+    for (int j = 0; j < kWidth; ++j) cursor.load(strip_[j], j < end_ - first);
   }
 
-  /// Column `col` is first in the registers, and at most kLeft columns remain.
+  __device__ void factor_strip(int first, int last) {
+    // The columns that are left shift down through the registers, so the later ones need only half.
+    const int middle = min(first + kWidth / 2, last);
+    Cursor multipliers(panel_.body, first);
+    offer<kWidth>(nominate(), first);
+    for (int col = first; col < middle; ++col) eliminate<kWidth>(col, last, multipliers);
+    for (int col = middle; col < last; ++col) eliminate<kWidth / 2>(col, last, multipliers);
+  }
+
+  /// Column `col` is first in the registers and has been offered. At most kLeft columns remain.
   template <int kLeft>
   __device__ void eliminate(int col, int last, Cursor& out) {
-    offer_best_row<kLeft>(col);
     const Candidate<kWidth>& pivot = election_.winner();
     const int pivot_row = pivot.row;
-    double u[kLeft];
-#pragma unroll
-    for (int j = 0; j < kLeft; ++j) u[j] = pivot.values[j];
-    const double entry = pivot_row == kNoRow ? 0 : pivot.values[threadIdx.x % kLeft];
-
-    const double reciprocal = __drcp_rn(u[0]);
+    const double entry = pivot.values[threadIdx.x % kLeft];
     double multipliers[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       if (Cursor::row(r) == pivot_row) live_ &= ~(1U << r);
-      multipliers[r] = is_live(r) ? strip_[0][r] * reciprocal : 0;
+      multipliers[r] = is_live(r) ? strip_[0][r] * pivot.inverse : 0;
     }
 #pragma unroll
     for (int j = 1; j < kLeft; ++j) {
 #pragma unroll
-      for (int r = 0; r < kRows; ++r) strip_[j - 1][r] = strip_[j][r] - multipliers[r] * u[j];
+      for (int r = 0; r < kRows; ++r) strip_[j - 1][r] = strip_[j][r] - multipliers[r] * pivot.values[j];
     }
+    __syncwarp();  // Known to be converged, the warp needs no branch here, and the shift above no extra
+                   // moves.
+    const Nominee nominee = nominate();
+    if (col + 1 < last) offer<kLeft>(nominee, col + 1);
 
+    // The results are stored while the offers are on their way.
     out.store(multipliers);
     if (threadIdx.x == 0) shared_.pivots[col - begin_] = pivot_row;
-    if (blockIdx.x == 0 && threadIdx.x < last - col) top(col, col + threadIdx.x) = entry;
+    if (blockIdx.x == 0 && threadIdx.x < last - col)
+      top(col, col + threadIdx.x) = pivot_row == kNoRow ? 0 : entry;
+  }
+
+  struct Nominee {
+    Key key;
+    int r;
+    double inverse;
+    bool leads_warp;
+  };
+
+  /// My best row for the column that is first in the registers.
+  __device__ Nominee nominate() const {
+    Nominee best{};
+    double value = 0;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      const Key key = is_live(r) ? key_of(strip_[0][r]) : 0;
+      if (key <= best.key) continue;
+      best = {key, r};
+      value = strip_[0][r];
+    }
+    best.inverse = reciprocal(value);  // Now, while the warp waits for its reduction.
+    best.leads_warp = leaders(best.key) >> lane_id() == 1;
+    return best;
   }
 
   template <int kLeft>
-  __device__ void offer_best_row(int col) {
-    Key key = 0;
-    int best = 0;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const Key next = is_live(r) ? key_of(strip_[0][r]) : 0;
-      if (next > key) key = next, best = r;
-    }
-    const bool leads_warp = leaders(key) >> lane_id() == 1;
+  __device__ void offer(Nominee nominee, int col) {
+    const int warps = blockDim.x / kWarp;
     Key* const warp_keys = shared_.warp_keys[col & 1];
-    if (leads_warp) warp_keys[warp_id()] = key;
+    if (nominee.leads_warp) warp_keys[warp_id()] = nominee.key;
     __syncthreads();
-    if (leaders(lane_id() < blockDim.x / kWarp ? warp_keys[lane_id()] : 0, blockDim.x / kWarp) >> warp_id() !=
-        1)
-      return;
+    if (leaders(lane_id() < warps ? warp_keys[lane_id()] : 0, warps) >> warp_id() != 1) return;
 
-    if (leads_warp) {
+    if (nominee.leads_warp) {
       // Volatile keeps the stores single: pairing them would take more moves between registers than it saves.
       volatile double* const values = shared_.offer.values;
-      shared_.offer.key = key;
-      shared_.offer.row = key == 0 ? kNoRow : Cursor::row(best);
+      shared_.offer.inverse = nominee.inverse;
+      shared_.offer.row = nominee.key == 0 ? kNoRow : Cursor::row(nominee.r);
 #pragma unroll
       for (int r = 0; r < kRows; ++r) {
-        if (r != best) continue;
+        if (r != nominee.r) continue;
 #pragma unroll
         for (int j = 0; j < kLeft; ++j) values[j] = strip_[j][r];
       }
@@ -194,71 +210,58 @@ class Leaf {
     election_.template publish<kLeft>(shared_.offer);
   }
 
-  /// U12 = L11^-1 A12 for the strip at `first`. Every block solves it for itself, a column to a thread.
+  /// U12 = L11^-1 A12. Every block solves it for itself, a column to a thread.
   __device__ void solve_upper_rows(int first) {
-    const int width = end_ - first;
-    const int i = threadIdx.x % kWidth;
-    const int source = shared_.pivots[first - begin_ + i];
-    copy_batched<kWidth, int>(
-        threadIdx.x / kWidth, blockDim.x / kWidth, width, [&](int j) { return fetch(source, first + j); },
-        [&](int j, double value) { shared_.upper[i][j] = value; });
+    const int count = end_ - first - kWidth;
+    const int row = threadIdx.x % kWidth;
+    const int source = shared_.pivots[row];
+    copy_batched<kWidth / 2, int>(
+        threadIdx.x / kWidth, blockDim.x / kWidth, kWidth + count,
+        [&](int j) { return j < row || j >= kWidth ? fetch(source, first + j) : 0; },
+        [&](int j, double value) {
+          (j < kWidth ? shared_.lower[j][row] : shared_.upper[row][j - kWidth]) = value;
+        });
     __syncthreads();
-    if (const int j = kWidth + threadIdx.x; j < width) {
+    if (const int j = threadIdx.x; j < count) {
       double column[kWidth];
 #pragma unroll
-      for (int i = 0; i < kWidth; ++i) {
-        column[i] = shared_.upper[i][j];
+      for (int i = 0; i < kWidth; ++i) column[i] = shared_.upper[i][j];
 #pragma unroll
-        for (int k = 0; k < i; ++k) column[i] -= shared_.upper[i][k] * column[k];
+      for (int k = 0; k < kWidth; ++k) {
+        shared_.upper[k][j] = column[k];
+#pragma unroll
+        for (int i = k + 1; i < kWidth; ++i) column[i] -= shared_.lower[k][i] * column[k];
       }
-#pragma unroll
-      for (int i = 0; i < kWidth; ++i) shared_.upper[i][j] = column[i];
     }
     __syncthreads();
-    for (int i = blockIdx.x; i < kWidth; i += gridDim.x) {
-      if (const int j = kWidth + threadIdx.x; j < width) top(first + i, first + j) = shared_.upper[i][j];
+    for (int i = blockIdx.x; i < kWidth && threadIdx.x < count; i += gridDim.x) {
+      top(first + i, first + kWidth + threadIdx.x) = shared_.upper[i][threadIdx.x];
     }
   }
 
-  /// A22 -= L21 U12 from column `last` on, with L21 in the registers.
-  __device__ void update_later_strips(int last) {
-    constexpr int kGroup = kWidth / 8 > 2 ? kWidth / 8 : 2;
-    // The strip's own pivot rows are dead too, though they have multipliers.
+  /// A22 -= L21 U12, with A22 in the registers. L21 streams past, fetched kAhead columns early.
+  __device__ void update_next_strip(int first) {
+    constexpr int kAhead = kWidth / 4;
+    Cursor cursor(panel_.body, first);
+    double coming[kAhead][kRows];
 #pragma unroll
-    for (int k = 0; k < kWidth; ++k) {
+    for (int k = 0; k < kAhead; ++k) cursor.load(coming[k]);
+#pragma unroll 1
+    for (int done = 0; done < kWidth; done += kAhead) {
 #pragma unroll
-      for (int r = 0; r < kRows; ++r) strip_[k][r] = is_live(r) ? strip_[k][r] : 0;
-    }
-    Cursor in(panel_.body, last);
-    Cursor out = in;
-    const int count = end_ - last;
-    double next[kGroup][kRows];
+      for (int k = 0; k < kAhead; ++k) {
+        const auto* const u = reinterpret_cast<const double2*>(shared_.upper[done + k]);
 #pragma unroll
-    for (int j = 0; j < kGroup; ++j) in.load(next[j], j < count);
-    for (int group = 0; group < count; group += kGroup) {
-      double values[kGroup][kRows];
-#pragma unroll
-      for (int j = 0; j < kGroup; ++j) {
-#pragma unroll
-        for (int r = 0; r < kRows; ++r) values[j][r] = next[j][r];
-        in.load(next[j], group + kGroup + j < count);
-      }
-      __syncwarp();  // Keeps those loads ahead of the arithmetic that hides them.
-#pragma unroll
-      for (int k = 0; k < kWidth; ++k) {
-        const auto* const u = reinterpret_cast<const double2*>(&shared_.upper[k][kWidth + group]);
-#pragma unroll
-        for (int j = 0; j < kGroup; j += 2) {
+        for (int j = 0; j < kWidth; j += 2) {
           const double2 pair = u[j / 2];
 #pragma unroll
           for (int r = 0; r < kRows; ++r) {
-            values[j][r] -= strip_[k][r] * pair.x;
-            values[j + 1][r] -= strip_[k][r] * pair.y;
+            strip_[j][r] -= coming[k][r] * pair.x;
+            strip_[j + 1][r] -= coming[k][r] * pair.y;
           }
         }
+        cursor.load(coming[k], done + kAhead < kWidth);
       }
-#pragma unroll
-      for (int j = 0; j < kGroup; ++j) out.store(values[j], group + j < count);
     }
   }
 

@@ -49,8 +49,6 @@ class Panel {
   Range cols;
   /// Global rows, counted from the diagonal. Left unset on a single rank, whose host never needs them.
   std::vector<int> host_pivots;
-  Mark ready;     ///< The panel is factored and has arrived.
-  Mark released;  ///< The update no longer reads it.
 
  private:
   const System& system_;

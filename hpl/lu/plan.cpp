@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "hpl/core/block_cyclic.h"
+#include "hpl/core/format.h"
 
 namespace hpl {
 namespace {
@@ -41,13 +42,21 @@ std::size_t Footprint::bytes() const {
          sizeof(double);
 }
 
+int count_sharers(const Communicator& ranks, const Backend& backend) {
+  const std::vector<int> ids = ranks.node().gather_all(backend.traits().memory_id);
+  return static_cast<int>(std::count(ids.begin(), ids.end(), backend.traits().memory_id));
+}
+
 Planner::Planner(const Grid& grid, const Backend& backend)
+    : Planner(grid, backend, count_sharers(grid.all, backend)) {}
+
+Planner::Planner(const Grid& grid, const Backend& backend, int sharers)
     : backend_(backend),
       shape_(grid.shape),
       available_bytes_(
-          static_cast<std::size_t>(grid.all.min(static_cast<double>(backend.available_bytes())))),
+          static_cast<std::size_t>(grid.all.min(static_cast<double>(backend.available_bytes()) / sharers))),
       tallest_panel_(static_cast<Index>(grid.all.min(static_cast<double>(backend.traits().tallest_panel)))),
-      shares_device_(grid.all.any(backend.traits().shares_device)) {}
+      shares_device_(grid.all.any(!backend.traits().host_memory && sharers > 1)) {}
 
 std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
   const auto local_order = static_cast<Index>(static_cast<double>(n) / std::sqrt(shape_.p * shape_.q));
@@ -59,6 +68,19 @@ std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
     if (fits(plan)) return plan;
     if (width <= kNarrowestForMemory) return {};
   }
+}
+
+std::string Planner::explain_misfit(Index n, Index requested_block) const {
+  const std::size_t needed = Footprint(plan_with_width(n, kNarrowestForMemory), shape_).bytes();
+  const std::string cause =
+      needed > available_bytes_
+          ? format("each rank needs %.2f GiB of %s memory and has %.2f GiB",
+                   static_cast<double>(needed) / 0x1p30, backend_.traits().host_memory ? "host" : "GPU",
+                   static_cast<double>(available_bytes_) / 0x1p30)
+          : "this device factors at most " + std::to_string(tallest_panel_) +
+                " rows on a rank, so P must be larger";
+  return "N = " + std::to_string(n) + " does not fit on this grid: " + cause +
+         "; the largest N that does is " + std::to_string(largest_order(requested_block));
 }
 
 Index Planner::largest_order(Index requested_block) const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 #include "hpl/comm/grid.h"
 #include "hpl/core/backend.h"
@@ -44,6 +45,9 @@ struct Footprint {
   Index gathered_panel;  ///< Only for gathered pivoting.
 };
 
+/// How many of `ranks` draw on the same memory as this one, itself included. Collective.
+int count_sharers(const Communicator& ranks, const Backend& backend);
+
 /// Chooses plans that every rank of a grid can follow.
 class Planner {
  public:
@@ -52,10 +56,13 @@ class Planner {
 
   /// The fastest plan that fits, if any does.
   std::optional<Plan> plan(Index n, Index requested_block) const;
-  Index largest_order(Index requested_block) const;
-  std::size_t available_bytes() const { return available_bytes_; }
+  /// For an order with no plan: what it runs short of, and the largest order that does fit.
+  std::string explain_misfit(Index n, Index requested_block) const;
 
  private:
+  Planner(const Grid& grid, const Backend& backend, int sharers);
+
+  Index largest_order(Index requested_block) const;
   Plan plan_with_width(Index n, Index width) const;
   bool fits(const Plan& plan) const;
 

@@ -44,11 +44,12 @@ void Solver::factor(const ProgressObserver& observer) {
     next->move_to(plan.panel_at(panel->cols.end, backend_));
     const Range ahead = system_.cols.local(next->cols);
 
-    // The bulk of the update is queued first, to run while the next panel is factored and sent.
+    // The next panel's columns go first. The rest are updated while that panel is factored and sent.
     exchange_.route(*panel);
-    const Updates updates = update_trailing(*panel, {ahead.end, system_.a.cols}, previous);
-    panel->released = updates.right;
     update(Lane::kPanel, *panel, ahead, previous);
+    backend_.order_after(Lane::kUpdate, backend_.mark(Lane::kPanel));
+    const Updates updates = update_trailing(*panel, {ahead.end, system_.a.cols}, previous);
+    backend_.order_after(Lane::kPanel, previous.right);  // Until then the next panel's buffer is in use.
     prepare(*next);
 
     if (const Index left = plan.n - panel->cols.begin; left > kSmallestObservedOrder) {
@@ -65,10 +66,8 @@ void Solver::factor(const ProgressObserver& observer) {
 /// Brings a panel whose columns are up to date to every rank, factored.
 void Solver::prepare(Panel& panel) {
   if (panel.cols.empty()) return;
-  backend_.order_after(Lane::kPanel, panel.released);
   if (system_.grid.my_col == panel.diagonal_col()) panel_factor_.factor(panel);
   if (system_.grid.shape.q > 1) broadcast(panel);
-  panel.ready = backend_.mark(Lane::kPanel);
 }
 
 /// Along the process row, as a pipelined ring: the owner of the next panel is served first.
@@ -106,7 +105,6 @@ Solver::Updates Solver::update_trailing(const Panel& panel, Range cols, const Up
     split = std::min(cols.end, round_up(cols.end - cols.size() / 3, kAlignment));
   }
 
-  backend_.order_after(Lane::kUpdate, panel.ready);
   update(Lane::kUpdate, panel, {cols.begin, split}, previous);
   const Mark left = backend_.mark(Lane::kUpdate);
   update(Lane::kUpdate, panel, {split, cols.end}, previous);

@@ -81,7 +81,7 @@ class BackendTest : public OnEachBackend {
 
 TEST_P(BackendTest, LeafChoosesExactlyTheTextbookPivots) {
   // The heights reach every shape of the GPU's kernel: small and large clusters, and each strip width.
-  for (const Index rows : {1, 2, 33, 129, 2049, 4097, 8192, 8193, 20001, 70001, 140001}) {
+  for (const Index rows : {1, 2, 33, 129, 2049, 4097, 8192, 8193, 20001, 70001, 140001, 280001}) {
     if (rows > backend().traits().tallest_panel) continue;
     const Index widest = std::min(rows, backend().leaf_width(rows, false));
     for (const Index cols : {widest, divide_up(widest * 5, 9)}) {

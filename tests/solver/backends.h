@@ -27,9 +27,11 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
       return;
     }
 #ifdef HPL_WITH_CUDA
-    const GpuChoice gpu = choose_gpu(0);
-    if (!gpu.problem.empty()) GTEST_SKIP() << "no GPU: " << gpu.problem;
-    backend_ = make_cuda_backend(gpu, 1, GetParam() == "cuda" ? GpuPath::kFastest : GpuPath::kGeneral);
+    try {
+      backend_ = make_cuda_backend(0, GetParam() == "cuda" ? GpuPath::kFastest : GpuPath::kGeneral);
+    } catch (const NoGpu& reason) {
+      GTEST_SKIP() << reason.what();
+    }
 #else
     GTEST_SKIP() << "built without CUDA";
 #endif

@@ -69,6 +69,21 @@ TEST_P(GridTest, PanelsWiderThanALeafAreFactoredByHalves) {
   });
 }
 
+TEST_P(GridTest, ProgressRisesFromZeroOnALongSolve) {
+  on_grid({1, 1}, [&](const Grid& grid) {
+    const System system({8800, 256, 256}, grid, backend(), kNetlibSeed);
+    system.generate();
+    std::vector<double> fractions;
+    Solver(system, *make_transport(grid.all, backend())).solve([&](double done) {
+      fractions.push_back(done);
+    });
+    ASSERT_EQ(fractions.size(), 3U);
+    EXPECT_EQ(fractions[0], 0);
+    EXPECT_NEAR(fractions[2], 1 - std::pow((8800.0 - 512) / 8800, 3), 1e-12);
+    EXPECT_LT(measure_residual(system).scaled, 0.01);
+  });
+}
+
 TEST_P(GridTest, TheResidualExposesAWrongSolution) {
   on_grid({2, 2}, [&](const Grid& grid) {
     const System system({50, 8, 8}, grid, backend(), kNetlibSeed);

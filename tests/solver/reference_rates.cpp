@@ -72,7 +72,7 @@ double cpu_dgemm(Index n) {
 #ifdef HPL_WITH_CUDA
 
 double gpu_dgemm(Index n, Index k) {
-  const std::unique_ptr<Backend> backend = make_cuda_backend(choose_gpu(0), 1);
+  const std::unique_ptr<Backend> backend = make_cuda_backend(0);
   const RandomMatrix a(*backend, k, n);
   const RandomMatrix b(*backend, k, n);
   const RandomMatrix c(*backend, n, n);
@@ -97,7 +97,7 @@ void check(cusolverStatus_t status) {
 }
 
 double getrf(Index n) {
-  const std::unique_ptr<Backend> backend = make_cuda_backend(choose_gpu(0), 1);
+  const std::unique_ptr<Backend> backend = make_cuda_backend(0);
   cusolverDnHandle_t handle = nullptr;
   cusolverDnParams_t params = nullptr;
   check(cusolverDnCreate(&handle));

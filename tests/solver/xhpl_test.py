@@ -1,0 +1,185 @@
+"""xhpl as a user runs it, under a real MPI launcher.
+
+XHPL names the program, MPIEXEC its launcher and BACKEND the back end to test.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+XHPL = os.environ["XHPL"]
+MPIEXEC = os.environ["MPIEXEC"]
+BACKEND = os.environ["BACKEND"]
+SKIPPED = 77
+
+# What other projects look for in HPL's output.
+RAMBLE = r".*\s+([0-9]+)\s+([0-9]+)\s+([0-9]+)\s+([0-9]+)\s+([0-9]+\.[0-9]+)\s+([0-9].*)\n"
+REFRAME_EXCALIBUR = r"^W[R|C]\S+\s+\d+\s+\d+\s+\d+\s+\d+\s+\d[\d.]+\s+(\d[\d.eE+]+)"
+REFRAME_CSCS = r"WR05L2L8(?:\s+\d+(?:.\d+)?){5}\s+(\S+)"
+PERFKIT = r"^WR\S+\s+\d+\s+\d+\s+\d+\s+\d+\s+\d+\.\d+\s+([\d\.e\+\-]+)"
+
+
+def dat(sizes=(50,), blocks=(8,), grids=((1, 1),), pmap=0, threshold=16.0, device=6, variant="11C2R4", nbmins=None):
+    """An HPL.dat. `variant` is the tail of a T/V code."""
+    def listed(values):
+        return [len(values), " ".join(map(str, values))]
+
+    depth, bcast, rfact, ndiv, pfact, nbmin = variant
+    ps, qs = zip(*grids)
+    lines = ["Title", "Subtitle", "report.txt", device, *listed(sizes), *listed(blocks), pmap, *listed(ps),
+             listed(qs)[1], threshold, *listed(["LCR".index(pfact)]), *listed(nbmins or [nbmin]), *listed([ndiv]),
+             *listed(["LCR".index(rfact)]), *listed([bcast]), *listed([depth]), 2, 64, 0, 0, 1, 8]
+    return "".join(f"{line}\n" for line in lines)
+
+
+class XhplTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def launch(self, text, command, ranks):
+        if text is not None:
+            (self.folder / "HPL.dat").write_text(text)
+        return subprocess.run([MPIEXEC, "-n", str(ranks), *command], cwd=self.folder, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True, timeout=300, check=False)
+
+    def xhpl(self, text, *options, ranks=1, status=0):
+        """Runs xhpl, and checks that every rank exits with `status`."""
+        record_status = ["sh", "-c", '"$@"; echo $? >> statuses', "sh"]
+        run = self.launch(text, [*record_status, XHPL, f"--backend={BACKEND}", "--json", "out.json", *options], ranks)
+        statuses = self.folder / "statuses"
+        self.assertEqual(statuses.read_text().split(), [str(status)] * ranks, run.stdout + run.stderr)
+        statuses.unlink()
+        return run
+
+    def json(self):
+        return json.loads((self.folder / "out.json").read_text())
+
+    def test_solves_netlibs_system_on_any_grid(self):
+        for pmap, grids in ((0, [(1, 1), (1, 3)]), (1, [(2, 1)])):
+            run = self.xhpl(dat([1000], [64], grids, pmap, threshold=1e-30), ranks=3, status=1)
+            # As netlib's HPL 2.3 prints them.
+            for line in ("||A||_oo . . . . . . . . . . . . . . . . . . . =         262.773468",
+                         "||A||_1  . . . . . . . . . . . . . . . . . . . =         263.865287",
+                         "||x||_oo . . . . . . . . . . . . . . . . . . . =          11.351297",
+                         "||x||_1  . . . . . . . . . . . . . . . . . . . =        2619.625251",
+                         "||b||_oo . . . . . . . . . . . . . . . . . . . =           0.499776"):
+                self.assertEqual(run.stdout.splitlines().count(line), len(grids), line)
+            self.assertIn(f" {len(grids)} tests completed and failed residual checks,", run.stdout)
+            self.assertFalse(self.json()["ok"])
+
+    def test_awkward_sizes_agree_on_every_grid(self):
+        sizes = [0, 1, 2, 6, 15, 31]
+        self.xhpl(dat(sizes, [3, 40], [(1, 1), (2, 2), (3, 2), (1, 5), (5, 1)], pmap=1), ranks=6)
+        tests = self.json()["tests"]
+        self.assertEqual([test["status"] for test in tests], ["passed"] * 60)
+        for test in tests:
+            first = next(other for other in tests if other["n"] == test["n"])
+            for norm in ("norm_a", "norm_x", "norm_b"):
+                self.assertAlmostEqual(test[norm], first[norm], delta=1e-10 * first[norm], msg=test)
+
+    def test_runs_every_combination_in_netlibs_order(self):
+        self.xhpl(dat([9, 8], [1, 2], [(1, 2), (1, 1)], nbmins=[2, 16]), ranks=2)
+        self.assertEqual([(t["q"], t["n"], t["nb"], t["variant"]) for t in self.json()["tests"]],
+                         [(q, n, nb, f"WR11C2R{nbmin}") for q in (2, 1) for n in (9, 8) for nb in (1, 2)
+                          for nbmin in (2, 16)])
+
+    def test_other_tools_find_the_result_and_nothing_else(self):
+        run = self.xhpl(dat(range(300, 310), [192], variant="05L2L8"))
+        log = run.stdout + run.stderr
+        rates = [f"{test['gflops']:.4e}" for test in self.json()["tests"]]
+        for pattern in (REFRAME_EXCALIBUR, REFRAME_CSCS, PERFKIT):
+            self.assertEqual(re.findall(pattern, log, re.MULTILINE), rates, pattern)
+        matches = filter(None, (re.match(RAMBLE, line) for line in log.splitlines(keepends=True)))
+        self.assertEqual([match.group(1, 2, 6) for match in matches],
+                         [(str(300 + i), "192", rate) for i, rate in enumerate(rates)])
+        for text in ("End of Tests.", " 0 tests completed and failed residual checks",
+                     " 0 tests skipped because of illegal input values.", f"\nBack end : {BACKEND}",
+                     "\nN      :     300      301      302      303      304      305      306      307 \n"
+                     "             308      309 \nNB     :     192 \n"):
+            self.assertIn(text, run.stdout)
+
+        phoronix = [line.split() for line in self.xhpl(dat(variant="01R2R4")).stdout.splitlines() if "WR01R2R4" in line]
+        self.assertEqual([fields[6] for fields in phoronix], [f"{self.json()['tests'][0]['gflops']:.4e}"])
+
+    def test_a_result_has_netlibs_layout_and_operation_count(self):
+        run = self.xhpl(dat([200], [16]))
+        test = self.json()["tests"][0]
+        self.assertAlmostEqual(test["gflops"] * test["seconds"] * 1e9, 2 / 3 * 200**3 + 1.5 * 200**2, delta=1e-3)
+        stamp = r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}\n\n"
+        self.assertRegex(run.stdout, (
+            r"\n={80}\nT/V {16}N    NB     P     Q {15}Time {17}Gflops\n-{80}\n"
+            r"WR11C2R4 {9}200    16     1     1 [ \d]{15}\.\d\d {13}\d\.\d{4}e[+-]\d\d\n"
+            rf"HPL_pdgesv\(\) start time {stamp}HPL_pdgesv\(\) end time   {stamp}-{{80}}\n"
+            + re.escape(f"||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= {test['residual']:16.8e} ...... PASSED\n")))
+
+    def test_a_threshold_of_zero_skips_the_check(self):
+        run = self.xhpl(dat([20, 30], threshold=0))
+        self.assertIn(" 2 tests completed without checking,", run.stdout)
+        self.assertEqual(run.stdout.count("T/V     "), 1)
+        self.assertNotIn("PASSED", run.stdout)
+
+    def test_the_report_goes_where_the_file_says(self):
+        run = self.xhpl(dat(device=7))
+        self.assertEqual(("PASSED" in run.stdout, "PASSED" in run.stderr), (False, True))
+        (self.folder / "other.dat").write_text(dat(device=8))
+        self.assertEqual(self.xhpl(None, "--input", "other.dat").stdout, "")
+        self.assertIn("PASSED", (self.folder / "report.txt").read_text())
+
+    def test_too_large_a_problem_is_skipped_with_the_largest_that_fits(self):
+        run = self.xhpl(dat([2_000_000_000, 40], grids=[(1, 2)]), ranks=2, status=1)
+        self.assertEqual([test["status"] for test in self.json()["tests"]], ["skipped", "passed"])
+        self.assertIn(" 1 tests skipped because of illegal input values.", run.stdout)
+        found = re.search(r"does not fit .* and has ([\d.]+) GiB; the largest N that does is (\d+)", run.stdout)
+        self.assertAlmostEqual(8 * int(found[2]) ** 2 / 2 / (float(found[1]) * 2**30), 0.95, delta=0.05)
+
+    def test_bad_input_is_reported_once_and_stops_every_rank(self):
+        for text, options, status, message in (
+                (None, [], 1, "cannot read HPL.dat: No such file"),
+                (dat(["10,000"]), [], 1, "HPL.dat:6:1: error: N is ambiguous"),
+                (dat(grids=[(1, 1), (2, 2)]), [], 1, "Need at least 4 processes"),
+                (dat(), ["--json=missing/out.json"], 1, "cannot write missing/out.json"),
+                (dat(), ["--backend=opencl"], 2, "unknown back end `opencl`"),
+                (dat(), ["--input"], 2, "--input needs a value"),
+                (dat(), ["HPL.dat"], 2, "unknown argument `HPL.dat`")):
+            run = self.xhpl(text, *options, ranks=2, status=status)
+            self.assertEqual(run.stderr.count(message), 1, run.stderr)
+            self.assertEqual(run.stdout, "")
+
+    def test_an_error_on_one_rank_ends_the_others(self):
+        # Rank 0 loses its output in the middle of the tests, while rank 1 waits for it in the next.
+        script = 'trap "" PIPE; "$@" | head -n 100'
+        run = self.launch(dat(range(20), range(1, 21), [(1, 2)]),
+                          ["bash", "-o", "pipefail", "-c", script, "bash", XHPL, f"--backend={BACKEND}"], ranks=2)
+        self.assertNotEqual(run.returncode, 0)
+        self.assertIn("HPL ERROR: cannot write standard output", run.stderr)
+
+    def test_without_a_gpu_the_cuda_back_end_fails_and_says_why(self):
+        run = self.launch(dat(grids=[(1, 2)]), ["env", "CUDA_VISIBLE_DEVICES=-1", XHPL, "--backend=cuda"], ranks=2)
+        self.assertNotEqual(run.returncode, 0)
+        self.assertRegex(run.stderr, "no usable GPU: .+|built without CUDA")
+        self.assertNotIn("WR11C2R4", run.stdout)
+
+    def test_help_needs_no_input(self):
+        self.assertEqual(self.xhpl(None, "--help", ranks=2).stdout.count("Usage:"), 1)
+
+
+def skip_without_backend():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "HPL.dat").write_text(dat())
+        run = subprocess.run([MPIEXEC, "-n", "1", XHPL, f"--backend={BACKEND}"], cwd=folder, capture_output=True,
+                             text=True, check=False)
+    if reason := re.search("no usable GPU.*|.*built without CUDA", run.stderr):
+        print("Skipped:", reason[0])
+        sys.exit(SKIPPED)
+
+
+if __name__ == "__main__":
+    skip_without_backend()
+    unittest.main()
