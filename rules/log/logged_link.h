@@ -1,0 +1,42 @@
+// The link command that a log shows, as evidence of what was linked and in which order.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "linkcheck/driver/command.h"
+#include "rules/knowledge/libraries.h"
+#include "rules/log/log_text.h"
+
+namespace rules {
+
+struct LoggedLink {
+  struct Input {
+    std::string spelling;
+    std::string file_name;  ///< libx.so for -lx.
+    const Family* family = nullptr;
+    bool library = false;
+  };
+
+  /// The last link command between `floor` and `message`.
+  static std::optional<LoggedLink> find(const LogText& log, std::size_t floor, LogWord message);
+
+  /// Where a file that the linker mentions is on the line. One that is not there, such as the compiler's
+  /// temporary object, is taken for the first object or source.
+  std::size_t position_of(const std::string& path) const;
+  /// The first -L folder whose name points at a library of this owner; empty if none does.
+  std::string folder_for(const SymbolOwner& owner) const;
+
+  int line = 0;
+  std::string tool;
+  std::vector<Input> inputs;
+  Strings folders;
+};
+
+/// Whether libraries of this family define the owner's symbols.
+bool supplies(const Family* family, const SymbolOwner& owner);
+/// The family of the library that `-lNAME` asks for; null if it is not known.
+const Family* family_of_option(std::string_view option);
+
+}  // namespace rules

@@ -1,0 +1,318 @@
+#include "rules/log/undefined_symbols.h"
+
+#include <map>
+#include <set>
+
+#include "linkcheck/support/path.h"
+#include "rules/log/logged_link.h"
+
+namespace rules {
+namespace {
+
+using Kind = Meaning::Kind;
+
+constexpr int kWordsToUser = 10;
+constexpr std::string_view kRemovedFromMpi = "MPI_Address MPI_Type_struct MPI_Type_extent MPI_Type_hvector";
+
+/// What a symbol's name, or a message beside it, says of why it is undefined.
+struct Clue {
+  enum class Cause {
+    Library,
+    LostDependency,
+    IndirectLibrary,
+    NewerVersion,
+    CppLinkage,
+    DeviceLink,
+    RemovedMpi,
+    FortranModule,
+    Main,
+  };
+
+  Cause cause = Cause::Library;
+  std::string detail;  ///< The library, module or version in question.
+
+  auto operator<=>(const Clue&) const = default;
+};
+using Cause = Clue::Cause;
+
+struct Group {
+  Clue clue;
+  SymbolOwner owner;
+  LogWord range;
+  std::string user;
+  Strings symbols;
+};
+
+/// gfortran writes __module_MOD_name and Intel module_mp_name_. PGI refers to module_ from each user.
+std::string fortran_module_of(const std::string& symbol) {
+  if (matches_any("__?*_MOD_*", symbol)) return std::string(between(symbol, "__", "_MOD_"));
+  if (matches_any("?*_mp_*_", symbol)) return symbol.substr(0, symbol.find("_mp_"));
+  return matches_any("cublas_ cublas_v2_ cudafor_ cusolverdn_ cusparse_ magma_", symbol)
+             ? symbol.substr(0, symbol.size() - 1)
+             : "";
+}
+
+/// Linkers print C++ names demangled.
+SymbolOwner owner_of(const std::string& symbol) {
+  const std::string name = replace_all(symbol.substr(0, symbol.find_first_of("(<")), " ", "_");
+  const bool runtime = matches_any("std::* *_for_std::* *__cxxabiv1* operator_new* operator_delete*", name);
+  return runtime ? SymbolOwner{Role::Other, family_with_id("stdc++")} : owner_of_symbol(symbol);
+}
+
+Clue clue_in(const std::string& symbol, const std::string& version) {
+  const std::size_t parenthesis = symbol.find('(');
+  if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version)) return {Cause::NewerVersion, {}};
+  if (parenthesis != std::string::npos && !has_text(symbol.substr(0, parenthesis), "::") &&
+      owner_of_symbol(symbol.substr(0, parenthesis)).known())
+    return {Cause::CppLinkage, {}};
+  if (symbol.starts_with("__cudaRegisterLinkedBinary")) return {Cause::DeviceLink, {}};
+  if (matches_any(kRemovedFromMpi, symbol)) return {Cause::RemovedMpi, {}};
+  if (symbol == "main" || symbol == "MAIN__" || symbol == "MAIN_") return {Cause::Main, {}};
+  if (std::string module = fortran_module_of(symbol); !module.empty())
+    return {Cause::FortranModule, std::move(module)};
+  return {Cause::Library, owner_of(symbol).name()};
+}
+
+/// libx.a from "libx.a(y.o):y.c:function"; empty if the word names no input of a link.
+std::string input_named_by(std::string_view word) {
+  const std::string_view path = word.substr(0, word.find_first_of("(:"));
+  return std::string(matches_any("*.[ao] *.so *.so.*", path) ? path : "");
+}
+
+/// lld names the user after the symbol. The others name it before, and GNU ld only when it changes.
+std::string user_near(const LogText& log, const Sighting& sighting, std::size_t floor) {
+  const bool follows = log.lower_of(log.after(log.after(sighting.range))) == "referenced";
+  std::string user;
+  LogWord word = sighting.range;
+  for (int count = 0; count < kWordsToUser; ++count) {
+    word = follows ? log.after(word) : log.before(word);
+    if (word.begin < floor || (follows && log.lower_of(word) == "undefined")) break;
+    const std::string input = input_named_by(log.text_of(word));
+    if (!input.empty() && !follows) return input;
+    if (!input.empty() && (user.empty() || log.lower_of(log.before(word)) == "archive")) user = input;
+  }
+  return user;
+}
+
+std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>& sightings) {
+  std::vector<Group> groups;
+  std::map<Clue, std::size_t> positions;
+  std::map<std::string, std::string> lost_dependencies;
+  std::set<std::string> seen;
+  std::string user;
+  bool input_lost = false;
+  for (std::size_t i = 0; i < sightings.size(); ++i) {
+    const Sighting& sighting = sightings[i];
+    if (sighting.meaning->kind == Kind::DependencyNotFound)
+      lost_dependencies.emplace(log.text_of(sighting.captures[1]), log.text_of(sighting.captures[0]));
+    // gold carries on without an input that it cannot find, and then misses all that it would have defined.
+    if (sighting.meaning->kind == Kind::LibraryNotFound || sighting.meaning->rule == "path-missing")
+      input_lost = sighting.meaning->stage == Stage::Link;
+    if (sighting.meaning->kind == Kind::Failure) input_lost = false;
+    if (sighting.meaning->kind != Kind::Undefined || input_lost) continue;
+    if (std::string named = user_near(log, sighting, i == 0 ? 0 : sightings[i - 1].range.end); !named.empty())
+      user = std::move(named);
+    const std::string spelling = log.symbol_at(sighting.captures[0]);
+    const std::string symbol = spelling.substr(0, spelling.find('@'));
+    if (symbol.empty() || !seen.insert(symbol).second) continue;
+
+    Clue clue = clue_in(symbol, symbol == spelling ? "" : spelling.substr(spelling.rfind('@') + 1));
+    if (const auto lost = lost_dependencies.find(user); lost != lost_dependencies.end())
+      clue = {Cause::LostDependency, lost->second};
+    if (i + 1 < sightings.size() && sightings[i + 1].meaning->kind == Kind::DefinedIndirectly)
+      clue = {Cause::IndirectLibrary, std::string(log.text_of(sightings[i + 1].captures[0]))};
+    const auto [slot, is_new] = positions.try_emplace(clue, groups.size());
+    if (is_new) groups.push_back({clue, owner_of(symbol), sighting.range, user, {}});
+    groups[slot->second].symbols.push_back(symbol);
+  }
+  return groups;
+}
+
+/// "-lm" for /lib/libm.so.6.
+std::string option_for(const std::string& path) {
+  const std::string name = base_name(path);
+  return name.starts_with("lib") ? "-l" + name.substr(3, name.find(".so") - 3) : path;
+}
+
+std::string options_for(const Family& family) {
+  return "-l" + replace_all(family.link_sets.substr(0, family.link_sets.find('|')), " ", " -l");
+}
+
+std::string advice_to_add(const SymbolOwner& owner, const Family* family) {
+  if (owner.role == Role::Mpi) return "link with the MPI wrapper (mpicc) that compiled the objects";
+  if (owner.role == Role::OpenMp && family == nullptr)
+    return "link with the compiler's OpenMP flag (-fopenmp)";
+  if (family != nullptr) {
+    return family->link_sets.empty()
+               ? install_advice(*family)
+               : sformat("add `{}` after the objects and libraries that use it", options_for(*family));
+  }
+  return owner.role == Role::Blas ? "add a complete CPU BLAS, such as `-lopenblas`, at the end of LAlib"
+                                  : "add the object or library that defines them, after those that use them";
+}
+
+/// Adds the evidence of the link command to the finding that a library is missing.
+class CommandEvidence {
+ public:
+  CommandEvidence(const LoggedLink& link, const Group& group, Finding& finding)
+      : link_(link), group_(group), finding_(finding) {}
+
+  void weigh() {
+    const std::size_t user = link_.position_of(group_.user);
+    Strings early;
+    Strings late;
+    for (std::size_t at = 0; at < link_.inputs.size(); ++at) {
+      const LoggedLink::Input& input = link_.inputs[at];
+      if (at != user && is_provider(input)) (at < user ? early : late).push_back(input.spelling);
+    }
+    if (!early.empty() && (late.empty() || is_provider(link_.inputs[user]))) {
+      blame_order(join(early), link_.inputs[user]);
+    } else if (!late.empty()) {
+      blame_provider(join(late));
+    } else {
+      blame_absence();
+    }
+  }
+
+ private:
+  bool is_provider(const LoggedLink::Input& input) const {
+    if (group_.owner.role == Role::Mpi && input.file_name.starts_with("libmpi")) return true;
+    // Of an unknown symbol, only a library that is named for its prefix says anything: libhpl.a for HPL_.
+    const std::string prefix = to_lower(group_.symbols[0].substr(0, group_.symbols[0].find('_')));
+    return group_.owner.known() ? supplies(input.family, group_.owner)
+                                : input.file_name.starts_with("lib" + prefix + ".");
+  }
+
+  void blame_order(const std::string& providers, const LoggedLink::Input& user) {
+    finding_.rule = "link-order";
+    finding_.message = sformat("`{}` comes before {}, which needs it", providers, user.spelling);
+    finding_.advice =
+        is_provider(user)
+            ? "these libraries need each other: put -Wl,--start-group and -Wl,--end-group around them"
+            : sformat("move `{}` after {}", providers, user.spelling);
+  }
+
+  void blame_provider(const std::string& providers) {
+    const std::string& symbol = group_.symbols[0];
+    const std::string routine = blas_routine_of(symbol);
+    finding_.notes.push_back(
+        sformat("`{}` is on the line, late enough, and does not define them", providers));
+    if (matches_any("ompi_* MPIR_*", symbol)) {
+      finding_.rule = "mixed-mpi";
+      finding_.message = "the objects were compiled for one MPI and are linked with another";
+      finding_.advice = "rebuild every object with one MPI";
+    } else if (!routine.empty() && symbol != routine + "_") {
+      finding_.rule = "symbol-mangling";
+      finding_.message = sformat("the BLAS on the line does not spell its routines like `{}`", symbol);
+      finding_.advice =
+          sformat("most define `{}_`: set F2CDEFS to -DAdd_, without -DHPL_CALL_CBLAS", routine);
+    } else {
+      finding_.advice =
+          "the library that the linker found is incomplete or of another release; "
+          "`hpl-doctor check -- COMMAND` on that machine shows which file it is";
+    }
+  }
+
+  void blame_absence() {
+    if (group_.owner.known())
+      finding_.message = sformat(
+          "nothing on the link line is {}",
+          group_.owner.role == Role::Other ? group_.owner.name() : "a library for " + group_.owner.name());
+    if (const std::string folder = link_.folder_for(group_.owner); !folder.empty()) {
+      const Family* family = family_hinted_by(folder, group_.owner.role);
+      finding_.notes.push_back(sformat("-L{} is searched, but no -l names {}", folder, family->name));
+      finding_.advice = advice_to_add(group_.owner, family);
+    }
+    const LoggedLink::Input* shim = find_first(link_.inputs, [](const LoggedLink::Input& input) {
+      return input.family != nullptr && (input.family->role == Role::GpuBlas || input.family->id == "cublas");
+    });
+    if (shim != nullptr && group_.owner.role == Role::Blas)
+      finding_.notes.push_back(
+          sformat("`{}` serves the GPU, and does not replace a CPU BLAS", shim->spelling));
+  }
+
+  const LoggedLink& link_;
+  const Group& group_;
+  Finding& finding_;
+};
+
+std::string advice_for_module(const std::string& module) {
+  const std::string own = sformat("link the object that was compiled from the source of module `{}`", module);
+  if (!module.starts_with("cu")) return own;
+  return sformat("{}; for the compiler's own module, link with pgfortran or nvfortran and `-cuda{}`", own,
+                 module == "cudafor" ? "" : " -cudalib");
+}
+
+Finding explain(const Group& group) {
+  const std::string& detail = group.clue.detail;
+  const std::string user = group.user.empty() ? "a library" : base_name(group.user);
+  const auto finding = [](const char* rule, std::string message, std::string advice) {
+    return Finding{.rule = rule, .message = std::move(message), .advice = std::move(advice)};
+  };
+  switch (group.clue.cause) {
+    case Cause::LostDependency:
+      return finding("not-on-loader-path", sformat("the linker cannot find {}, which {} needs", detail, user),
+                     "name its folder with -Wl,-rpath; -L is not searched for a library's dependencies");
+    case Cause::IndirectLibrary:
+      return finding("missing-library",
+                     sformat("{} is used, but is only another library's dependency", detail),
+                     sformat("add `{}` at the end of the line", option_for(detail)));
+    case Cause::NewerVersion:
+      return finding("symbol-version",
+                     sformat("{} was built against newer system libraries than these", user),
+                     "link with the compiler that built it, or rebuild it here");
+    case Cause::CppLinkage:
+      return finding("symbol-mangling", "C++ code declares C or Fortran routines with C++ linkage",
+                     "put their declarations in `extern \"C\"`");
+    case Cause::DeviceLink:
+      return finding("missing-device-link", "relocatable device code was never device-linked",
+                     "link with nvcc, or add the object that `nvcc -dlink` makes");
+    case Cause::RemovedMpi:
+      return finding("removed-mpi-api", "this MPI has dropped calls that the source uses",
+                     "use HPL 2.3, or add -DHPL_NO_MPI_DATATYPE to HPL_OPTS");
+    case Cause::FortranModule:
+      return finding("missing-object",
+                     sformat("the Fortran module `{}` is used, but its object is not linked", detail),
+                     advice_for_module(detail));
+    case Cause::Main:
+      return finding("missing-object", "no object has a main program",
+                     "add the object that has it, or pass -c if this command should only compile");
+    case Cause::Library:
+      break;
+  }
+  const std::string symbols = counted(group.symbols.size(), "symbol");
+  return finding("missing-library",
+                 group.owner.known() ? sformat("the link lacks {} of {}", symbols, detail)
+                                     : sformat("the link lacks {} of no library that is known here", symbols),
+                 advice_to_add(group.owner, group.owner.family));
+}
+
+}  // namespace
+
+std::string some_of(const Strings& names) {
+  constexpr std::size_t kShown = 10;
+  if (names.size() <= kShown) return join(names, ", ");
+  return sformat("{} and {} more", join({names.begin(), names.begin() + kShown}, ", "),
+                 names.size() - kShown);
+}
+
+std::vector<LogFinding> explain_undefined_symbols(const LogText& log,
+                                                  const std::vector<Sighting>& sightings) {
+  std::vector<LogFinding> findings;
+  std::optional<LoggedLink> link;
+  std::size_t floor = 0;
+  for (const Group& group : group_symbols(log, sightings)) {
+    if (std::optional<LoggedLink> later = LoggedLink::find(log, floor, group.range)) link = std::move(later);
+    floor = group.range.end;
+    Finding finding = explain(group);
+    finding.symbols = group.symbols;
+    finding.notes.push_back("undefined: " + some_of(group.symbols));
+    if (!group.user.empty()) finding.files.push_back(group.user);
+    const bool weighed = link && group.clue.cause == Cause::Library;
+    if (weighed) CommandEvidence(*link, group, finding).weigh();
+    findings.push_back({std::move(finding), group.range, weighed ? link->line : 0});
+  }
+  return findings;
+}
+
+}  // namespace rules
