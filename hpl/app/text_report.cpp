@@ -34,10 +34,10 @@ std::string list(const char* label, const std::vector<Value>& values) {
 std::string describe_platform(const Platform& platform) {
   const BackendTraits& backend = platform.backend;
   std::string route;
-  if (!backend.host_memory && platform.ranks > 1) {
+  if (!backend.on_host && platform.ranks > 1) {
     route = platform.stages_messages ? "; GPU data goes through pinned host memory" : "; CUDA-aware";
   }
-  const bool shares_gpu = !backend.host_memory && platform.ranks_on_device > 1;
+  const bool shares_gpu = !backend.on_host && platform.ranks_on_device > 1;
   const std::string sharing = shares_gpu ? format(", shared by %d ranks", platform.ranks_on_device) : "";
   const std::string threads =
       backend.threads > 0 ? to_string(backend.threads) + " per rank" : "left to the BLAS";

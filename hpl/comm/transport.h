@@ -43,7 +43,7 @@ std::unique_ptr<Transport> make_staged_transport(const Communicator& ranks, cons
                                                  Backend& backend);
 
 inline bool needs_staging(const Backend& backend) {
-  return !backend.traits().host_memory && !MpiSession::accepts_device_memory();
+  return !backend.traits().on_host && !MpiSession::accepts_device_memory();
 }
 
 /// Whichever of the two suits the back end and the MPI library. Collective.

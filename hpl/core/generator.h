@@ -39,7 +39,11 @@ inline Jump column_jump(Index n, Index col) {
 }
 
 HPL_HOST_DEVICE inline double matrix_entry(std::uint64_t row, Jump column) {
-  return 0.5 - static_cast<double>(column(row)) * 0x1p-64;
+  // Both halves convert exactly, so their sum is rounded once, as the whole would be. Converting the whole
+  // takes a branch on its random top bit, on most processors.
+  const std::uint64_t state = column(row);
+  return 0.5 -
+         (static_cast<std::uint32_t>(state >> 32) * 0x1p-32 + static_cast<std::uint32_t>(state) * 0x1p-64);
 }
 
 }  // namespace hpl

@@ -40,7 +40,7 @@ class CpuBackend final : public Backend {
   const BackendTraits& traits() const override { return traits_; }
 
   Index panel_width(Index order) const override {
-    return order >= 16384 ? 384 : order >= 4096 ? 256 : order >= 1024 ? 128 : 64;
+    return order > 5000 ? 384 : order > 2500 ? 256 : order > 1000 ? 128 : 64;
   }
 
   std::size_t available_bytes() const override { return host::available_bytes(); }
@@ -50,6 +50,13 @@ class CpuBackend final : public Backend {
     void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: a column of a large matrix has a page to each row.
+    // The pages are claimed now, as they are on a GPU, and by the threads that will use them.
+    constexpr Index kPage = 4096;
+    const Tile pages{{0, divide_up(static_cast<Index>(bytes), kPage)}, {0, 1}};
+    submit(Lane::kPanel, pages, 512, kUncut, [memory](Tile tile) {
+      for (Index page = tile.rows.begin; page < tile.rows.end; ++page)
+        static_cast<char*>(memory)[page * kPage] = 0;
+    });
     return {memory, [bytes](void* address) { munmap(address, bytes); }};
   }
 

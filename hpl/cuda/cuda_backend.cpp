@@ -34,7 +34,7 @@ class CudaBackend final : public Backend {
     traits_.device = format("%s, sm_%d%d, %.1f GiB", gpu.name, gpu.major, gpu.minor,
                             static_cast<double>(gpu.totalGlobalMem) / 0x1p30);
     traits_.blas = panel_.blas_version();
-    traits_.host_memory = false;
+    traits_.on_host = false;
     // By bus address, because a launcher may show each rank its own GPU as number 0.
     traits_.memory_id = (gpu.pciDomainID & 0xffff) << 13 | gpu.pciBusID << 5 | gpu.pciDeviceID;
     traits_.tallest_panel = leaf_.tallest_panel();

@@ -56,11 +56,13 @@ Planner::Planner(const Grid& grid, const Backend& backend, int sharers)
       available_bytes_(
           static_cast<std::size_t>(grid.all.min(static_cast<double>(backend.available_bytes()) / sharers))),
       tallest_panel_(static_cast<Index>(grid.all.min(static_cast<double>(backend.traits().tallest_panel)))),
-      shares_device_(grid.all.any(!backend.traits().host_memory && sharers > 1)) {}
+      shares_device_(grid.all.any(!backend.traits().on_host && sharers > 1)),
+      works_in_background_(grid.all.any(!backend.traits().on_host || backend.traits().threads > 1)) {}
 
 std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
-  const auto local_order = static_cast<Index>(static_cast<double>(n) / std::sqrt(shape_.p * shape_.q));
-  Index width = backend_.panel_width(local_order);
+  // A width that cannot taper is chosen for half way through.
+  const double divisor = is_single_rank() ? 1 : 2 * std::sqrt(shape_.p * shape_.q);
+  Index width = backend_.panel_width(static_cast<Index>(static_cast<double>(n) / divisor));
   // A problem too small to deal out in the best blocks is a test of the grid, which NB should still shape.
   if (n < 2 * width * std::max(shape_.p, shape_.q)) width = std::min(width, requested_block);
   for (;; width /= 2) {
@@ -75,7 +77,7 @@ std::string Planner::explain_misfit(Index n, Index requested_block) const {
   const std::string cause =
       needed > available_bytes_
           ? format("each rank needs %.2f GiB of %s memory and has %.2f GiB",
-                   static_cast<double>(needed) / 0x1p30, backend_.traits().host_memory ? "host" : "GPU",
+                   static_cast<double>(needed) / 0x1p30, backend_.traits().on_host ? "host" : "GPU",
                    static_cast<double>(available_bytes_) / 0x1p30)
           : "this device factors at most " + std::to_string(tallest_panel_) +
                 " rows on a rank, so P must be larger";
@@ -92,10 +94,16 @@ Index Planner::largest_order(Index requested_block) const {
 }
 
 Plan Planner::plan_with_width(Index n, Index width) const {
-  const bool single_rank = shape_.p == 1 && shape_.q == 1;
   const bool gather = shares_device_ && shape_.p > 1 && shape_.p <= kMostRowsToGather && n <= tallest_panel_;
-  return {n, single_rank ? round_up(kSingleRankBlock, width) : width, width, single_rank,
-          gather ? Pivoting::kGathered : Pivoting::kByColumn};
+  Plan plan;
+  plan.n = n;
+  plan.block = is_single_rank() ? round_up(kSingleRankBlock, width) : width;
+  plan.widest = width;
+  plan.tapers = is_single_rank();
+  plan.pivoting = gather ? Pivoting::kGathered : Pivoting::kByColumn;
+  plan.looks_ahead = works_in_background_ || shape_.q > 1;
+  plan.splits_update = works_in_background_;
+  return plan;
 }
 
 bool Planner::fits(const Plan& plan) const {

@@ -26,6 +26,9 @@ struct Plan {
   Index widest = 1;     ///< No panel is wider.
   bool tapers = false;  ///< Whether panels narrow with the trailing matrix, as the back end prefers.
   Pivoting pivoting = Pivoting::kByColumn;
+  // Each of these cuts the update into more products, which only pays if something then overlaps.
+  bool looks_ahead = true;    ///< Whether the next panel's columns are updated apart, and first.
+  bool splits_update = true;  ///< Whether the rest go in two parts when their rows cross ranks.
 
   /// The columns of the panel that starts at `start`; empty at `n`.
   Range panel_at(Index start, const Backend& backend) const;
@@ -62,6 +65,7 @@ class Planner {
  private:
   Planner(const Grid& grid, const Backend& backend, int sharers);
 
+  bool is_single_rank() const { return shape_.p == 1 && shape_.q == 1; }
   Index largest_order(Index requested_block) const;
   Plan plan_with_width(Index n, Index width) const;
   bool fits(const Plan& plan) const;
@@ -71,6 +75,7 @@ class Planner {
   std::size_t available_bytes_;
   Index tallest_panel_;
   bool shares_device_;
+  bool works_in_background_;  ///< Whether the update can go on while the calling thread does something else.
 };
 
 }  // namespace hpl

@@ -42,14 +42,16 @@ void Solver::factor(const ProgressObserver& observer) {
   prepare(*panel);
   while (!panel->cols.empty()) {
     next->move_to(plan.panel_at(panel->cols.end, backend_));
-    const Range ahead = system_.cols.local(next->cols);
+    const Range ahead =
+        system_.cols.local({next->cols.begin, plan.looks_ahead ? next->cols.end : next->cols.begin});
 
     // The next panel's columns go first. The rest are updated while that panel is factored and sent.
     exchange_.route(*panel);
     update(Lane::kPanel, *panel, ahead, previous);
     backend_.order_after(Lane::kUpdate, backend_.mark(Lane::kPanel));
     const Updates updates = update_trailing(*panel, {ahead.end, system_.a.cols}, previous);
-    backend_.order_after(Lane::kPanel, previous.right);  // Until then the next panel's buffer is in use.
+    // Even when its columns are ready, the next panel must wait for its buffer.
+    backend_.order_after(Lane::kPanel, plan.looks_ahead ? previous.right : updates.right);
     prepare(*next);
 
     if (const Index left = plan.n - panel->cols.begin; left > kSmallestObservedOrder) {
@@ -100,7 +102,7 @@ void Solver::broadcast(Panel& panel) {
 Solver::Updates Solver::update_trailing(const Panel& panel, Range cols, const Updates& previous) {
   // Across ranks the columns go in two parts, so that the rows of one travel while the other is multiplied.
   // Moving the split makes both parts wait for the whole of the last update, so it moves seldom.
-  Index split = system_.grid.shape.p == 1 ? cols.end : previous.split;
+  Index split = system_.plan.splits_update && system_.grid.shape.p > 1 ? previous.split : cols.end;
   if (split - cols.begin <= cols.size() / 4) {
     split = std::min(cols.end, round_up(cols.end - cols.size() / 3, kAlignment));
   }
