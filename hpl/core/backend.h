@@ -62,7 +62,7 @@ struct BackendTraits {
   std::string device;
   std::string blas;
   int threads = 1;          ///< On the host; 0 if the BLAS decides, and does not tell.
-  bool on_host = true;      ///< Whether the host can address the back end's memory.
+  bool on_host = true;      ///< If so, its memory is the host's, and the caller runs the panel lane itself.
   int memory_id = 0;        ///< The same for the ranks of a node that draw on the same memory.
   Index tallest_panel = 0;  ///< In rows on one rank.
   Index warm_up_order = 0;  ///< A solve of this order calls on every part of the libraries.

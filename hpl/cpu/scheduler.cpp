@@ -10,12 +10,16 @@ namespace {
 /// About a millisecond of a trailing update.
 constexpr Index kLittleArea = Index{512} * 512;
 
-/// Cuts `tile` in two across its longer side, if its grain allows, and returns the part that was cut off.
+/// A cut between columns makes the BLAS pack L twice, and one between rows U. The first costs about this much
+/// more for each value.
+constexpr Index kColumnCutCost = 3;
+
+/// Cuts `tile` in two the cheaper way, if its grain allows, and returns the part that was cut off.
 Tile cut(Tile& tile, const Job& job) {
   const bool rows_can = tile.rows.size() >= 2 * job.row_grain;
   const bool cols_can = tile.cols.size() >= 2 * job.col_grain;
   if (!rows_can && !cols_can) return {};
-  const bool across_rows = rows_can && (!cols_can || tile.rows.size() >= tile.cols.size());
+  const bool across_rows = rows_can && (!cols_can || kColumnCutCost * tile.rows.size() >= tile.cols.size());
   Tile rest = tile;
   Range Tile::* const side = across_rows ? &Tile::rows : &Tile::cols;
   const Halves halves = halve(tile.*side, across_rows ? job.row_grain : job.col_grain);

@@ -27,7 +27,7 @@ struct Plan {
   bool tapers = false;  ///< Whether panels narrow with the trailing matrix, as the back end prefers.
   Pivoting pivoting = Pivoting::kByColumn;
   // Each of these cuts the update into more products, which only pays if something then overlaps.
-  bool looks_ahead = true;    ///< Whether the next panel's columns are updated apart, and first.
+  bool looks_ahead = true;    ///< Whether the next panel's columns are updated apart from the rest.
   bool splits_update = true;  ///< Whether the rest go in two parts when their rows cross ranks.
 
   /// The columns of the panel that starts at `start`; empty at `n`.

@@ -45,11 +45,16 @@ void Solver::factor(const ProgressObserver& observer) {
     const Range ahead =
         system_.cols.local({next->cols.begin, plan.looks_ahead ? next->cols.end : next->cols.begin});
 
-    // The next panel's columns go first. The rest are updated while that panel is factored and sent.
+    // The trailing columns are updated while the next panel is factored and sent. A device starts on them
+    // after the next panel's, or they would crowd those out. On the host they are queued first, to keep
+    // the other threads busy while this one is in the panel lane.
+    const bool ahead_first = !backend_.traits().on_host;
     exchange_.route(*panel);
-    update(Lane::kPanel, *panel, ahead, previous);
+    if (ahead_first) update(Lane::kPanel, *panel, ahead, previous);
     backend_.order_after(Lane::kUpdate, backend_.mark(Lane::kPanel));
     const Updates updates = update_trailing(*panel, {ahead.end, system_.a.cols}, previous);
+    if (!ahead_first) update(Lane::kPanel, *panel, ahead, previous);
+
     // Even when its columns are ready, the next panel must wait for its buffer.
     backend_.order_after(Lane::kPanel, plan.looks_ahead ? previous.right : updates.right);
     prepare(*next);
