@@ -33,8 +33,7 @@ std::shared_ptr<Archive> Archive::described(std::vector<ArchiveMember> members) 
 }
 
 const ArchiveMember* Archive::member_defining(std::string_view name) const {
-  const std::uint32_t position =
-      table_.find(NameTable::hash(name), [&](std::uint32_t at) { return index_[at] == name; });
+  const std::uint32_t position = first_position(name, NameTable::hash(name));
   return position == NameTable::kNone ? nullptr : &member_at(position);
 }
 

@@ -38,6 +38,10 @@ class Archive {
       return false;
     });
   }
+  /// NameTable::kNone if the name is not in the index.
+  std::uint32_t first_position(std::string_view name, std::uint32_t hash) const {
+    return table_.find(hash, [&](std::uint32_t position) { return index_[position] == name; });
+  }
   /// The first member that defines `name`, or null.
   const ArchiveMember* member_defining(std::string_view name) const;
 

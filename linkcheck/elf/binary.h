@@ -20,12 +20,14 @@ struct Symbol {
   std::string_view name;
   std::string_view version;
   std::uint32_t section = 0;  ///< 0 if it is in none.
+  std::uint32_t place = 0;    ///< In a library's symbol table.
   SymbolState state = SymbolState::Undefined;
   bool weak : 1 = false;
   bool hidden : 1 = false;
   bool preemptible : 1 = true;  ///< Has default visibility.
   bool function : 1 = false;
   bool absolute : 1 = false;
+  bool zeroed : 1 = false;         ///< A library's variable with no initial value.
   bool mergeable : 1 = false;      ///< In a COMDAT group, or GNU-unique: copies do not clash.
   bool old_version : 1 = false;    ///< name@V, not name@@V.
   bool first_version : 1 = false;  ///< Of the oldest version that its library defines.

@@ -18,12 +18,16 @@ Target File::content_target() const {
 FileSet::FileSet(FileSet* base)
     : base_(base), planned_root_(std::make_unique<PlannedRoot>(base->root())), root_(*planned_root_) {}
 
+const File& FileSet::missing() {
+  static const File file{.problem = "it does not exist"};
+  return file;
+}
+
 const File& FileSet::open(std::string_view path) {
-  static const File missing{.problem = "it does not exist"};
   static const File dangling{.kind = File::Kind::Dangling,
                              .problem = "it is a symbolic link that leads nowhere"};
   const Resolved found = root_.resolve(path);
-  if (!found) return found.dangling ? dangling : missing;
+  if (!found) return found.dangling ? dangling : missing();
   return open(found);
 }
 

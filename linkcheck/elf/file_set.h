@@ -43,6 +43,9 @@ class FileSet {
   /// The result lives as long as this set.
   const File& open(std::string_view path);
 
+  /// What open() gives for a name that leads nowhere.
+  static const File& missing();
+
   void plan_folder(const std::string& path);
   void plan_link(const std::string& path, const std::string& target);
   void plan(const std::string& path, std::shared_ptr<const Binary> binary);

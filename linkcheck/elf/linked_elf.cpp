@@ -260,6 +260,10 @@ class LinkedElf : public ElfBase<Elf> {
 
   Symbol symbol_at(std::size_t index) const {
     Symbol symbol = Base::to_symbol(entries_[index], strings_);
+    symbol.place = static_cast<std::uint32_t>(index);
+    const std::size_t section = entries_[index].st_shndx;
+    symbol.zeroed = !symbol.function && section < headers_.size() &&
+                    headers_[section].sh_type == SHT_NOBITS && entries_[index].st_size > 0;
     if (index >= version_indexes_.size()) return symbol;
     const std::uint16_t version = version_indexes_[index] & kVersionIndexMask;
     if (version < version_names_.size()) symbol.version = version_names_[version];

@@ -1,5 +1,5 @@
 // The symbol tables of objects that hold compiler bytecode in place of machine code.
-#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/LLVMBitCodes.h>
 #include <llvm/Object/IRSymtab.h>
 
 #include "linkcheck/elf/described_binary.h"
@@ -42,6 +42,29 @@ Target target_of_triple(std::string_view triple) {
   return processor != nullptr ? processor->target : Target();
 }
 
+/// The blob that is all of a top-level bitcode block. LLVM's own bit reader aborts on a damaged one.
+std::string_view bitcode_blob(std::string_view bytes, unsigned block_id) {
+  using llvm::support::endian::read32le;
+  using llvm::support::endian::read64le;
+  constexpr std::size_t kBlockHeaderSize = 8;
+  constexpr unsigned kLengthStart = 24;  // In bits, after the definition of the one abbreviation.
+  bytes.remove_prefix(kBitcodeMagic.size());
+  while (bytes.size() >= kBlockHeaderSize) {
+    const unsigned id = (read32le(bytes.data()) >> 2) & 0xff;
+    const std::string_view body = bytes.substr(kBlockHeaderSize, std::size_t{4} * read32le(bytes.data() + 4));
+    bytes.remove_prefix(kBlockHeaderSize + body.size());
+    if (id != block_id || body.size() < sizeof(std::uint64_t)) continue;
+    // The length comes five bits at a time, each with a sixth that says whether more follow.
+    const std::uint64_t bits = read64le(body.data());
+    std::uint64_t length = 0;
+    for (unsigned at = kLengthStart, shift = 0; at + 6 <= 64; at += 6, shift += 5) {
+      length |= ((bits >> at) & 31) << shift;
+      if (((bits >> at) & 32) == 0) return body.substr(at + 6 <= 32 ? 4 : 8, length);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::shared_ptr<Binary> read_gcc_lto(const Binary& object) {
@@ -58,10 +81,8 @@ std::shared_ptr<Binary> read_bitcode(std::string_view bytes) {
   // Only the ready-made symbol table is read. Building one would parse the whole module, which works only
   // for bitcode no newer than our LLVM and is not safe on damaged input.
   namespace storage = llvm::irsymtab::storage;
-  const llvm::BitcodeFileContents file =
-      take(llvm::getBitcodeFileContents(llvm::MemoryBufferRef({bytes.data(), bytes.size()}, "")));
-  const std::string_view table = to_view(file.Symtab);
-  const std::string_view strings = to_view(file.StrtabForSymtab);
+  const std::string_view table = bitcode_blob(bytes, llvm::bitc::SYMTAB_BLOCK_ID);
+  const std::string_view strings = bitcode_blob(bytes, llvm::bitc::STRTAB_BLOCK_ID);
   if (table.size() < sizeof(storage::Header)) throw Damaged("it is LLVM bitcode without a symbol table");
   const auto& header = *reinterpret_cast<const storage::Header*>(table.data());
   const auto text = [&](const storage::Str& where) {
@@ -75,7 +96,7 @@ std::shared_ptr<Binary> read_bitcode(std::string_view bytes) {
   auto described =
       std::make_shared<DescribedBinary>(BinaryKind::Object, target_of_triple(text(header.TargetTriple)));
   described->lto = Binary::Lto::Llvm;
-  for (const storage::Symbol& entry : header.Symbols.get(file.Symtab)) {
+  for (const storage::Symbol& entry : header.Symbols.get({table.data(), table.size()})) {
     using Flag = storage::Symbol;
     const auto has = [&](unsigned bit) { return ((entry.Flags >> bit) & 1U) != 0; };
     if (!has(Flag::FB_global) || has(Flag::FB_format_specific)) continue;

@@ -6,9 +6,9 @@
 
 namespace linkcheck {
 
-FileSearch::FileSearch(FileSet& files, const LinkResult& link, const Linker& linker,
+FileSearch::FileSearch(FileSet& files, const LinkResult& link, const Resolver& resolver, const Linker& linker,
                        const Environment& environment)
-    : files_(files), link_(link), linker_(linker), environment_(environment) {
+    : files_(files), link_(link), resolver_(resolver), linker_(linker), environment_(environment) {
   if (!link.line.sysroot.empty())
     sysroot_ = files.root().resolve(join_path(link.folder, link.line.sysroot)).path;
   if (sysroot_ == "/") sysroot_.clear();
@@ -38,14 +38,20 @@ const Strings& FileSearch::built_in_folders() {
   return *built_in_folders_;
 }
 
-bool FileSearch::is_compatible(const File& file) const {
+bool FileSearch::is_passed_over(const File& file, const LinkItem& item) const {
+  if (file.kind == File::Kind::Dangling) return link_.linker.forgives_broken_files;
+  if (!link_.linker.skips_incompatible) return false;
   Target target = file.content_target();
+  if (file.archive && link_.linker.judges_archive_by_need && !item.state.whole_archive) {
+    const ArchiveMember* wanted = resolver_.first_wanted(*file.archive);
+    target = wanted != nullptr && wanted->binary ? wanted->binary->target : Target();
+  }
   if (file.kind == File::Kind::Other)
     target = parse_linker_script(file.bytes, {}).value_or(LinkerScript()).target;
-  return !target || !link_.target || target == link_.target;
+  return target && link_.target && target != link_.target && linker_.can_skip(target);
 }
 
-FileSearch::Found FileSearch::search(const Strings& names, Strings first_folders) {
+FileSearch::Found FileSearch::search(const LinkItem& item, const Strings& names, Strings first_folders) {
   Found found;
   const auto look_in = [&](const Strings& folders) {
     for (const std::string& folder : folders) {
@@ -53,10 +59,7 @@ FileSearch::Found FileSearch::search(const Strings& names, Strings first_folders
         found.path = join_path(folder, name);
         const File& file = open(found.path);
         if (file.kind == File::Kind::Missing || file.kind == File::Kind::Folder) continue;
-        const bool passed_over = file.kind == File::Kind::Dangling
-                                     ? linker_.traits.forgives_broken_files
-                                     : linker_.traits.skips_incompatible && !is_compatible(file);
-        if (!passed_over) {
+        if (!is_passed_over(file, item)) {
           found.file = &file;
           return true;
         }
@@ -71,22 +74,44 @@ FileSearch::Found FileSearch::search(const Strings& names, Strings first_folders
 }
 
 FileSearch::Found FileSearch::library(const LinkItem& item) {
-  if (item.name.starts_with(':')) return search({item.name.substr(1)}, {});
+  if (item.name.starts_with(':')) return search(item, {item.name.substr(1)}, {});
   const std::string stem = "lib" + item.name;
-  return search(item.state.static_only ? Strings{stem + ".a"} : Strings{stem + ".so", stem + ".a"}, {});
+  const bool archives_only =
+      item.state.static_only || (link_.linker.static_is_global && link_.line.static_option);
+  return search(item, archives_only ? Strings{stem + ".a"} : Strings{stem + ".so", stem + ".a"}, {});
 }
 
 FileSearch::Found FileSearch::file(const LinkItem& item, const std::string& script) {
   std::string path = in_sysroot(item.name);
   if (!script.empty() && path == item.name) {
     if (!path.starts_with('/')) {
-      Found found = search({path}, {folder_of(script), ""});
-      if (found.file != nullptr) return found;
-    } else if (!sysroot_.empty() && is_inside(open(script).real_path, sysroot_)) {
+      Strings folders{folder_of(script)};
+      if (link_.linker.scripts_see_working_folder) folders.emplace_back();
+      Found found = search(item, {path}, folders);
+      return found.file != nullptr ? found : Found{path, &FileSet::missing(), found.skipped};
+    }
+    if (!sysroot_.empty() && is_inside(open(script).real_path, sysroot_)) {
       path = sysroot_ + path;
     }
   }
   return {path, &open(path), {}};
+}
+
+/// GNU ld prefers a file that uses the C library, and no other release of a library on the line.
+bool FileSearch::suits_line(const Binary& dependency) const {
+  const Strings& needed = dependency.dynamic.needed;
+  const auto clashes = [&](const std::string& name) {
+    const std::size_t suffix = name.find(".so.");
+    return suffix != std::string::npos &&
+           std::any_of(link_.inputs.begin(), link_.inputs.end(), [&](const LinkInput& input) {
+             if (!input.file->is_shared_library() || input.indirect) return false;
+             const std::string other = base_name(input.needed_name());
+             return other != name && other.starts_with(std::string_view(name).substr(0, suffix + 4));
+           });
+  };
+  const auto is_libc = [](const std::string& name) { return name.starts_with("libc.so"); };
+  return needed.empty() || (std::any_of(needed.begin(), needed.end(), is_libc) &&
+                            std::none_of(needed.begin(), needed.end(), clashes));
 }
 
 FileSearch::Found FileSearch::dependency(const std::string& name, const LinkInput& needed_by) {
@@ -95,12 +120,12 @@ FileSearch::Found FileSearch::dependency(const std::string& name, const LinkInpu
   const auto look_in = [&](const Strings& folders, const std::string& prefix) {
     for (const std::string& folder : folders) {
       const std::string expanded = expand_origin(folder.starts_with('/') ? prefix + folder : folder, origin);
-      found.path = join_path(expanded, name);
-      const File& file = open(found.path);
-      if (file.is_shared_library() && file.target == link_.target) {
-        found.file = &file;
-        return true;
-      }
+      const std::string path = join_path(expanded, name);
+      const File& file = open(path);
+      if (!file.is_shared_library() || file.target != link_.target) continue;
+      const bool suits = suits_line(*file.binary);
+      if (suits || found.file == nullptr) found = {path, &file, {}};
+      if (suits) return true;
     }
     return false;
   };

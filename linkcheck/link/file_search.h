@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "linkcheck/link/link_result.h"
+#include "linkcheck/link/resolver.h"
 #include "linkcheck/support/environment.h"
 
 namespace linkcheck {
@@ -18,7 +18,8 @@ class FileSearch {
     std::vector<SkippedFile> skipped;
   };
 
-  FileSearch(FileSet& files, const LinkResult& link, const Linker& linker, const Environment& environment);
+  FileSearch(FileSet& files, const LinkResult& link, const Resolver& resolver, const Linker& linker,
+             const Environment& environment);
 
   Found library(const LinkItem& item);
   /// `script` is the path of the linker script that names the file, if one does.
@@ -32,11 +33,13 @@ class FileSearch {
   const File& open(const std::string& path) const;
   std::string in_sysroot(const std::string& folder) const;
   const Strings& built_in_folders();
-  bool is_compatible(const File& file) const;
-  Found search(const Strings& names, Strings first_folders);
+  bool is_passed_over(const File& file, const LinkItem& item) const;
+  bool suits_line(const Binary& dependency) const;
+  Found search(const LinkItem& item, const Strings& names, Strings first_folders);
 
   FileSet& files_;
   const LinkResult& link_;
+  const Resolver& resolver_;
   const Linker& linker_;
   const Environment& environment_;
   std::string sysroot_;

@@ -7,6 +7,7 @@ namespace linkcheck {
 std::string LinkInput::needed_name() const {
   const std::string& soname = file->binary->dynamic.soname;
   if (!soname.empty()) return soname;
+  if (!recorded_name.empty()) return recorded_name;
   return item.kind == LinkItem::Kind::Library ? base_name(path) : path;
 }
 

@@ -24,6 +24,8 @@ struct LinkInput {
   bool needed = false;    ///< A shared library that the output will list.
   bool indirect = false;  ///< Found only as another library's dependency.
 
+  std::string recorded_name;  ///< If set, what stands in for a missing soname.
+
   /// What DT_NEEDED would say.
   std::string needed_name() const;
 };
@@ -72,6 +74,7 @@ struct FixedAddress {
   std::uint32_t user = kNobody;
   std::string relocation;
   std::string symbol;
+  bool accepted = false;  ///< The linker lets it pass, and the program gets a wrong address.
 };
 
 struct MissingDependency {
@@ -102,8 +105,9 @@ struct LinkResult {
   std::shared_ptr<const Binary> output;
 
   bool succeeds() const {
-    return problems.empty() && undefined.empty() && duplicates.empty() && fixed_addresses.empty() &&
-           unsupported_options.empty();
+    return problems.empty() && undefined.empty() && duplicates.empty() && unsupported_options.empty() &&
+           std::all_of(fixed_addresses.begin(), fixed_addresses.end(),
+                       [](const FixedAddress& fixed) { return fixed.accepted; });
   }
   const LinkInput& input_of(std::uint32_t contributor) const {
     return inputs[contributors[contributor].input];

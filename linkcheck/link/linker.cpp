@@ -10,12 +10,73 @@ namespace {
 
 using Kind = LinkerTraits::Kind;
 
-// clang-format off
-//                                       remembers drops  reads  common index  skips  forgives gcc    llvm
-constexpr LinkerTraits kBfd {Kind::Bfd,  "GNU ld", false, true,  true,  true,  true,  true,  true,  true,  false};
-constexpr LinkerTraits kGold{Kind::Gold, "gold",   false, false, false, false, true,  true,  false, true,  false};
-constexpr LinkerTraits kLld {Kind::Lld,  "lld",    true,  false, false, true,  false, false, true,  false, true};
-// clang-format on
+using Rescan = LinkerTraits::Rescan;
+
+constexpr LinkerTraits kBfd{.kind = Kind::Bfd,
+                            .name = "GNU ld",
+                            .skips_incompatible = true,
+                            .forgives_broken_files = true,
+                            .needs_archive_index = true,
+                            .scripts_see_working_folder = true,
+                            .scripts_allow_commas = true,
+                            .leading_static_is_global = true,
+                            .reads_gcc_lto = true,
+                            .rescan = Rescan::OnNewStrongReference,
+                            .nests_groups = true,
+                            .libraries_strengthen = true,
+                            .common_extracts = true,
+                            .library_replaces_common = true,
+                            .drops_libraries_at_once = true,
+                            .reads_dependencies = true,
+                            .hidden_must_be_defined = true,
+                            .reports_hidden_from_library = true,
+                            .reads_ld_run_path = true,
+                            .knows_copy_needed = true};
+
+constexpr LinkerTraits kGold{.kind = Kind::Gold,
+                             .name = "gold",
+                             .skips_incompatible = true,
+                             .judges_archive_by_need = true,
+                             .first_file_sets_target = true,
+                             .needs_archive_index = true,
+                             .needs_section_headers = true,
+                             .scripts_allow_commas = true,
+                             .records_script_names = true,
+                             .static_is_global = true,
+                             .reads_gcc_lto = true,
+                             .rescan = Rescan::OnNewObjectReference,
+                             .forces_members_only = true,
+                             .wraps_every_version = true,
+                             .keeps_library_on_binding = true,
+                             .binds_hidden_to_library = true,
+                             .judges_first_user_only = true,
+                             .marks_exports_as_read = true,
+                             .checks_aarch64_pages = false,
+                             .reads_ld_run_path = true,
+                             .knows_copy_needed = true};
+
+constexpr LinkerTraits kLld{.kind = Kind::Lld,
+                            .name = "lld",
+                            .forgives_broken_files = true,
+                            .scripts_see_working_folder = true,
+                            .reads_llvm_lto = true,
+                            .remembers_archives = true,
+                            .first_object_weakens = true,
+                            .applies_options_last = true};
+
+/// Starting lld takes longer than a whole replay, so the name of its LLVM library is tried first.
+long lld_release(Toolchain& toolchain, const std::string& program, const Command& context) {
+  FolderRoot host;
+  FileSet files(host);
+  if (const File& file = files.open(program); file.binary) {
+    for (const std::string& name : file.binary->dynamic.needed) {
+      if (matches_any("libLLVM-[0-9]* libLLVM.so.[0-9]*", name))
+        return leading_number(name.substr(name.find_first_of("123456789")));
+    }
+  }
+  const std::string& printed = toolchain.ask({program, "--version"}, context).output;
+  return leading_number(between(printed, "LLD ", "."));
+}
 
 Strings script_folders(Toolchain& toolchain, const std::string& program, const Command& context,
                        Target target) {
@@ -57,17 +118,20 @@ Linker identify_linker(Toolchain& toolchain, const std::string& program, const E
   if (has_text(name, "mold")) {
     linker.traits.name = "mold";
     linker.traits.skips_incompatible = linker.traits.reads_gcc_lto = true;
-    linker.traits.common_extracts = false;
     linker.caveat =
         "mold is replayed by lld's rules, from which it differs where several inputs define a symbol";
   } else if (has_text(name, "lld")) {
-    // --fortran-common stopped being the default in lld 15.
-    const std::string printed = absent ? "" : std::filesystem::canonical(program).string();
-    const long version = leading_number(between(printed, "/llvm-", "/"));
-    linker.traits.common_extracts = version != 0 && version < 15;
+    const long release = absent ? 0 : lld_release(toolchain, program, context);
+    linker.traits.common_extracts = linker.traits.accepts_fixed_globals = release != 0 && release < 15;
   } else if (has_text(name, "gold")) {
     linker.traits = kGold;
     linker.built_in_folders = gold_folders;
+    linker.can_skip = [=, &toolchain](Target target) {
+      const Processor* processor = processor_of(target);
+      const std::string& help = toolchain.ask({program, "--help"}, context).output;
+      return processor != nullptr &&
+             matches_any(between(help, "supported targets:", "\n"), processor->formats);
+    };
   } else {
     linker.traits = kBfd;
     linker.built_in_folders = [=, &toolchain](Target target) {

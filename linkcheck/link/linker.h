@@ -12,24 +12,81 @@ namespace linkcheck {
 
 struct LinkerTraits {
   enum class Kind { Bfd, Gold, Lld };
+  /// What makes the linker go round a group again.
+  enum class Rescan { OnNewStrongReference, OnNewObjectReference, Never };
 
   Kind kind;
   std::string_view name;
-  /// An archive also serves references that come after it.
-  bool remembers_archives;
-  /// An --as-needed library that nothing needs yet is dropped on the spot, not at the end.
-  bool drops_libraries_at_once;
-  /// Libraries' own dependencies are searched for and read.
-  bool reads_dependencies;
-  /// A common symbol pulls in an archive member that initialises it.
-  bool common_extracts;
-  bool needs_archive_index;
+
+  // Finding files.
   /// -l passes over a file for another processor.
-  bool skips_incompatible;
+  bool skips_incompatible = false;
+  /// An archive is incompatible only if the first member wanted from it is; otherwise its first one decides.
+  bool judges_archive_by_need = false;
+  /// The first file that it happens to open sets the target, whatever -m says.
+  bool first_file_sets_target = false;
   /// -l passes over a dangling link, and an empty file counts as an empty script.
-  bool forgives_broken_files;
-  bool reads_gcc_lto;
-  bool reads_llvm_lto;
+  bool forgives_broken_files = false;
+  bool needs_archive_index = false;
+  bool needs_section_headers = false;
+  /// A script's relative names are also tried in the working folder.
+  bool scripts_see_working_folder = false;
+  bool scripts_allow_commas = false;
+  /// A library with no soname is listed as a script names it, not as it was found.
+  bool records_script_names = false;
+  /// -static holds for the whole line, and -Bstatic only guides -l.
+  bool static_is_global = false;
+  /// On x86, -Bstatic before the first input makes the whole program static, whatever follows.
+  bool leading_static_is_global = false;
+  bool reads_gcc_lto = false;
+  bool reads_llvm_lto = false;
+
+  // Resolving symbols.
+  /// An archive also serves references that come after it, each at once.
+  bool remembers_archives = false;
+  Rescan rescan = Rescan::Never;
+  /// A script's GROUP inside another group is repeated on its own too.
+  bool nests_groups = false;
+  /// A library's strong reference outweighs an earlier weak one.
+  bool libraries_strengthen = false;
+  /// The first object's weak reference outweighs a library's strong one.
+  bool first_object_weakens = false;
+  /// Until all input is read, -u and --defsym only decide which archive members are taken.
+  bool forces_members_only = false;
+  /// A common symbol pulls in an archive member that initialises it.
+  bool common_extracts = false;
+  /// A library's initialised variable replaces a common symbol.
+  bool library_replaces_common = false;
+  /// --wrap, --defsym and the entry point take effect only after all input is read.
+  bool applies_options_last = false;
+  /// --wrap also catches a reference to one version of the name.
+  bool wraps_every_version = false;
+
+  // Shared libraries.
+  /// An --as-needed library that nothing needs yet is dropped on the spot, not at the end.
+  bool drops_libraries_at_once = false;
+  /// A library is needed from when a symbol binds to it, even if an object defines that symbol later.
+  bool keeps_library_on_binding = false;
+  /// A library's definition captures even a hidden reference, which it cannot serve.
+  bool binds_hidden_to_library = false;
+  /// Libraries' own dependencies are searched for and read.
+  bool reads_dependencies = false;
+  /// A library's undefined symbol is an error only if it is the first to use it, and is no system library.
+  bool judges_first_user_only = false;
+
+  // The verdict.
+  /// An undefined hidden symbol is an error even if no relocation uses it.
+  bool hidden_must_be_defined = false;
+  /// It is an error that a library needs a symbol which the program hides.
+  bool reports_hidden_from_library = false;
+  /// --gc-sections keeps a definition that was exported when it was read, even if another replaces it.
+  bool marks_exports_as_read = false;
+  /// In a PIE, a 32-bit absolute address of a global symbol passes.
+  bool accepts_fixed_globals = false;
+  /// In a shared library, adrp cannot reach a symbol that another module may supply.
+  bool checks_aarch64_pages = true;
+  bool reads_ld_run_path = false;
+  bool knows_copy_needed = false;
 };
 
 struct Linker {
@@ -40,6 +97,8 @@ struct Linker {
   std::function<Strings(Target)> built_in_folders;
   /// Whether -rpath writes DT_RUNPATH by default; distributions differ.
   std::function<bool()> writes_runpath;
+  /// Whether -l passes over a file for this other target. Each build of gold knows only a few.
+  std::function<bool(Target)> can_skip = [](Target) { return true; };
 };
 
 /// `program` is a path, or just a name if the linker is not installed.

@@ -72,6 +72,7 @@ class LineParser {
   }
 
   void add(LinkItem::Kind kind, const std::string& name, Span span) {
+    has_input_ = has_input_ || !name.empty();
     line_.items.push_back({kind, name, span, state_});
   }
 
@@ -115,7 +116,8 @@ class LineParser {
     } else if (is("rpath-link")) {
       append(line_.dependency_folders, split(option.value, ':'));
     } else {
-      if (is("static Bstatic") && line_.items.empty()) line_.static_output = true;
+      if (is("static")) line_.static_option = {"-static", option.span};
+      if (is("static Bstatic") && !has_input_) line_.static_output = true;
       return toggle(option, state_.as_needed, "as-needed", "no-as-needed") ||
              toggle(option, state_.whole_archive, "whole-archive", "no-whole-archive") ||
              toggle(option, state_.static_only, "Bstatic static dn non_shared", "Bdynamic dy call_shared") ||
@@ -135,6 +137,7 @@ class LineParser {
       line_.unmodelled.push_back("--defsym=" + assignment);
     } else if (!symbol.empty() && !is_digit(symbol[0])) {
       line_.required_symbols.push_back(symbol);
+      line_.aliased_symbols.push_back(symbol);
     }
   }
 
@@ -190,6 +193,7 @@ class LineParser {
 
   const Words& arguments_;
   std::size_t next_ = 0;
+  bool has_input_ = false;
   InputState state_;
   std::vector<InputState> saved_states_;
   LinkerLine line_;

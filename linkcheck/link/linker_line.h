@@ -40,6 +40,7 @@ struct LinkerLine {
   Strings dependency_folders;  ///< -rpath-link.
   Strings forced_symbols;      ///< -u.
   Strings required_symbols;    ///< --require-defined, and what --defsym refers to.
+  Strings aliased_symbols;     ///< What --defsym refers to, which no library can supply.
   Strings defined_symbols;     ///< --defsym.
   Strings wrapped_symbols;
   Words copy_needed_options;
@@ -55,6 +56,7 @@ struct LinkerLine {
   std::optional<bool> libraries_must_resolve;
   std::optional<bool> fortran_common;
   bool static_output = false;
+  std::optional<Word> static_option;  ///< -static, wherever it stands.
   bool gc_sections = false;
   bool export_dynamic = false;
   bool symbolic = false;

@@ -35,14 +35,14 @@ class ScriptParser {
     return inside;
   }
 
-  /// Empty at the end of the text.
+  /// Empty at the end of the text. To all linkers a comma right after a file's name is part of that name.
   std::string_view next() {
     for (;;) {
-      take(rest_.find_first_not_of(" \t\r\n,"));
+      take(rest_.find_first_not_of(" \t\r\n"));
       if (!rest_.starts_with("/*")) break;
       take_through("*/");
     }
-    if (!rest_.starts_with('"')) return take(std::max<std::size_t>(rest_.find_first_of(" \t\r\n,();"), 1));
+    if (!rest_.starts_with('"')) return take(std::max<std::size_t>(rest_.find_first_of(" \t\r\n();"), 1));
     take(1);
     return take_through("\"");
   }
@@ -61,6 +61,8 @@ class ScriptParser {
       } else if (token == "AS_NEEDED") {
         if (next() != "(") return false;
         ++as_needed_depth;
+      } else if (token == ",") {
+        script_.has_commas = true;
       } else if (token.starts_with("-l")) {
         add(LinkItem::Kind::Library, token.substr(2), as_needed_depth > 0);
       } else {
@@ -81,7 +83,7 @@ class ScriptParser {
     Strings operands;
     for (std::string_view token = next(); token != ")"; token = next()) {
       if (token.empty()) return false;
-      operands.emplace_back(token);
+      append(operands, split_blanks(replace_all(token, ",", " ")));
     }
     if (command == "SEARCH_DIR") append(script_.search_folders, operands);
     if (command == "EXTERN" || command == "ENTRY") append(script_.forced_symbols, operands);

@@ -13,8 +13,9 @@ struct LinkerScript {
   std::vector<LinkItem> items;
   Strings search_folders;
   Strings forced_symbols;
-  Target target;           ///< From OUTPUT_FORMAT.
-  std::string unmodelled;  ///< The first command that the replay does not follow; nothing after it is read.
+  bool has_commas = false;  ///< Between its inputs.
+  Target target;            ///< From OUTPUT_FORMAT.
+  std::string unmodelled;   ///< The first command that the replay does not follow; nothing after it is read.
 };
 
 /// None if the text is no linker script. Each item gets the origin and the options of `named_by`.

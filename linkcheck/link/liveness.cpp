@@ -53,11 +53,10 @@ void Liveness::mark_roots() {
   for (const Strings* names : {&line.forced_symbols, &line.required_symbols}) {
     for (const std::string& name : *names) mark(link_.symbols.find(name));
   }
-  const bool exports_all = line.output == LinkerLine::Output::SharedLibrary || line.export_dynamic;
   for (const LinkSymbol& symbol : link_.symbols.all()) {
-    if (!symbol.hidden && symbol.defined_in_output() && (exports_all || symbol.first_library_user != kNobody))
-      mark(&symbol);
+    if (symbol.defined_in_output() && resolver_.is_exported(symbol)) mark(&symbol);
   }
+  for (const auto& [contributor, section] : resolver_.replaced_exports()) mark(contributor, section);
   for (std::uint32_t self = 0; self < objects_.size(); ++self) {
     const std::vector<Section>& sections = objects_[self].sections;
     for (std::uint32_t index = 0; index < sections.size(); ++index) {

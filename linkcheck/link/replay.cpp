@@ -1,8 +1,11 @@
 // The walk along the line: files are found, scripts are read, groups are repeated.
 #include "linkcheck/link/replay.h"
 
+#include <elf.h>
+
 #include "linkcheck/link/file_search.h"
 #include "linkcheck/link/linker_script.h"
+#include "linkcheck/link/output.h"
 #include "linkcheck/link/resolver.h"
 #include "linkcheck/link/verdict.h"
 #include "linkcheck/support/path.h"
@@ -17,15 +20,16 @@ class LineWalker {
   LineWalker(FileSet& files, const LinkRequest& request, LinkResult& result)
       : result_(result),
         linker_(result.linker),
-        search_(files, result, request.linker, request.environment),
-        resolver_(result) {}
+        resolver_(result, request.linker),
+        search_(files, result, resolver_, request.linker, request.environment) {}
 
   Resolver& resolver() { return resolver_; }
 
   void read_line() {
     for (position_ = 0; position_ < result_.line.items.size(); ++position_)
       read(result_.line.items[position_], {});
-    while (!group_starts_.empty()) end_group();
+    while (!groups_.empty()) end_group();
+    resolver_.finish();
   }
 
   /// GNU ld reads the libraries that the libraries need, breadth first.
@@ -45,14 +49,20 @@ class LineWalker {
   }
 
  private:
+  struct Group {
+    std::size_t first_input;
+    std::size_t progress;  ///< Of the resolver, at its start.
+  };
+
   void read(const LinkItem& item, const std::string& script) {
     if (item.kind == LinkItem::Kind::GroupStart) {
-      group_starts_.push_back(result_.inputs.size());
+      groups_.push_back({result_.inputs.size(), resolver_.progress()});
     } else if (item.kind == LinkItem::Kind::GroupEnd) {
-      if (!group_starts_.empty()) end_group();
+      if (!groups_.empty()) end_group();
     } else {
       const FileSearch::Found found =
           item.kind == LinkItem::Kind::Library ? search_.library(item) : search_.file(item, script);
+      if (linker_.first_file_sets_target) note_first_file(item, found);
       if (std::optional<InputProblem> problem = find_problem(item, found)) {
         problem->item = item;
         problem->position = position_;
@@ -62,11 +72,27 @@ class LineWalker {
       } else if (found.file->binary || found.file->archive) {
         result_.inputs.push_back(
             {.item = item, .position = position_, .path = found.path, .file = found.file});
+        if (!script.empty() && linker_.records_script_names && item.kind == LinkItem::Kind::File &&
+            !item.name.starts_with('/'))
+          result_.inputs.back().recorded_name = item.name;
         resolver_.read(result_.inputs.size() - 1);
       } else {
         read_script(item, found);
       }
     }
+  }
+
+  /// gold opens files ahead of time, in an order that is certain only for a path at the head of the line.
+  void note_first_file(const LinkItem& item, const FileSearch::Found& found) {
+    if (position_ == 0 && item.kind == LinkItem::Kind::File && found.file->binary && open_scripts_.empty()) {
+      if (found.file->target) result_.target = found.file->target;
+      target_is_certain_ = true;
+    }
+    if (!target_is_certain_ && find_first(found.skipped, [](const SkippedFile& skipped) {
+                                 return skipped.file->binary != nullptr;
+                               }) != nullptr)
+      add_once(result_.unknown,
+               "gold may take its target from a file for another processor, since no object comes first");
   }
 
   std::optional<InputProblem> find_problem(const LinkItem& item, const FileSearch::Found& found) {
@@ -79,8 +105,10 @@ class LineWalker {
     if (file.kind == File::Kind::Empty && linker_.forgives_broken_files) return std::nullopt;
     if (file.kind == File::Kind::Other) {
       if (contains(open_scripts_, &file)) return damaged("it is a linker script that includes itself");
-      if (!parse_linker_script(file.bytes, item))
-        return damaged("it is neither an ELF file, an archive nor a linker script");
+      const std::optional<LinkerScript> script = parse_linker_script(file.bytes, item);
+      if (!script) return damaged("it is neither an ELF file, an archive nor a linker script");
+      if (script->has_commas && !linker_.scripts_allow_commas)
+        return damaged(sformat("it is a linker script with commas, which {} takes for files", linker_.name));
     } else if (file.archive) {
       const bool unindexed =
           !file.archive->has_index && linker_.needs_archive_index && !item.state.whole_archive;
@@ -93,12 +121,19 @@ class LineWalker {
       if (!result_.target) result_.target = file.target;
       if (file.target != result_.target)
         return InputProblem{.kind = Problem::Incompatible, .target = file.target};
-      if (item.state.static_only && (result_.line.static_output || linker_.kind != LinkerTraits::Kind::Gold))
-        return InputProblem{Problem::SharedInStaticLink};
-      if (!file.binary->has_section_headers && linker_.kind == LinkerTraits::Kind::Gold)
+      if (refuses_shared(item)) return InputProblem{Problem::SharedInStaticLink};
+      if (!file.binary->has_section_headers && linker_.needs_section_headers)
         return damaged("it has no section headers");
     }
     return std::nullopt;
+  }
+
+  bool refuses_shared(const LinkItem& item) const {
+    const LinkerLine& line = result_.line;
+    if (linker_.static_is_global) return line.static_option.has_value();
+    const bool x86 = result_.target.machine == EM_X86_64 || result_.target.machine == EM_386;
+    return item.state.static_only || (linker_.leading_static_is_global && x86 && line.static_output &&
+                                      line.output != LinkerLine::Output::SharedLibrary);
   }
 
   void read_script(const LinkItem& item, const FileSearch::Found& found) {
@@ -116,11 +151,26 @@ class LineWalker {
   }
 
   void end_group() {
-    const std::size_t first = group_starts_.back();
-    group_starts_.pop_back();
-    for (std::size_t before = SIZE_MAX; before != resolver_.progress();) {
-      before = resolver_.progress();
-      for (std::size_t input = first; input < result_.inputs.size(); ++input) resolver_.read(input);
+    auto [first, before] = groups_.back();
+    groups_.pop_back();
+    if (linker_.rescan == LinkerTraits::Rescan::Never || (!groups_.empty() && !linker_.nests_groups)) return;
+    const std::size_t last = result_.inputs.size();
+    repeat(first, last, before);
+    if (!groups_.empty()) inner_groups_[first] = last;
+  }
+
+  /// Reads the inputs from `first` up to `last` again for as long as that brings something new.
+  void repeat(std::size_t first, std::size_t last, std::size_t before) {
+    while (std::exchange(before, resolver_.progress()) != resolver_.progress()) {
+      for (std::size_t input = first; input < last; ++input) {
+        const auto inner = inner_groups_.find(input);
+        if (inner == inner_groups_.end() || (input == first && inner->second == last)) {
+          resolver_.read(input);
+        } else {
+          repeat(input, inner->second, SIZE_MAX);
+          input = std::max(input, inner->second - 1);
+        }
+      }
     }
   }
 
@@ -147,17 +197,20 @@ class LineWalker {
     input.path = found.path;
     input.file = found.file;
     input.read = input.needed = false;
+    input.recorded_name.clear();
     input.indirect = true;
     result_.inputs.push_back(std::move(input));
-    resolver_.read_dependency(result_.inputs.size() - 1);
+    resolver_.read_library(result_.inputs.size() - 1);
   }
 
   LinkResult& result_;
   const LinkerTraits& linker_;
-  FileSearch search_;
   Resolver resolver_;
+  FileSearch search_;
   std::size_t position_ = 0;
-  std::vector<std::size_t> group_starts_;
+  bool target_is_certain_ = false;
+  std::vector<Group> groups_;
+  std::map<std::size_t, std::size_t> inner_groups_;  ///< From the first input of each to its end.
   std::vector<const File*> open_scripts_;
 };
 
@@ -171,7 +224,6 @@ LinkResult replay_link(FileSet& files, const LinkRequest& request) {
   if (!request.linker.caveat.empty()) result.unknown.push_back(request.linker.caveat);
   for (const std::string& option : request.line.unmodelled)
     result.unknown.push_back(sformat("the linker option {} is not modelled", option));
-  if (!result.linker.reads_dependencies) result.unsupported_options = request.line.copy_needed_options;
 
   LineWalker walker(files, request, result);
   walker.read_line();

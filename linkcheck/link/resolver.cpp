@@ -4,7 +4,7 @@ namespace linkcheck {
 namespace {
 
 using Definition = LinkSymbol::Definition;
-using Kind = LinkerTraits::Kind;
+using Rescan = LinkerTraits::Rescan;
 
 Definition rank_of(const Symbol& symbol) {
   if (symbol.state == SymbolState::Common) return Definition::Common;
@@ -18,26 +18,84 @@ std::string_view version_key(const Symbol& symbol) {
 
 }  // namespace
 
-Resolver::Resolver(LinkResult& result) : result_(result), linker_(result.linker) {
-  SymbolTable& table = result.symbols;
-  const LinkerLine& line = result.line;
-  for (const std::string& name : line.wrapped_symbols) {
-    const std::string_view real = table.keep(name);
-    wrapped_[real] = table.keep("__wrap_" + name);
-    wrapped_[table.keep("__real_" + name)] = real;
+Resolver::Resolver(LinkResult& result, const Linker& linker)
+    : result_(result), linker_(result.linker), can_skip_(linker.can_skip) {
+  for (const std::string& name : result.line.forced_symbols) force(name);
+  if (linker_.applies_options_last) return;
+  for (const std::string& name : result.line.wrapped_symbols) add_wrapper(name);
+  force_required_symbols();
+  if (!linker_.forces_members_only) {
+    assign_symbols();
+    return;
   }
-  for (const std::string& name : line.defined_symbols)
-    table.intern(table.keep(name)).first->definition = Definition::ByLinker;
-  for (const Strings* names : {&line.forced_symbols, &line.required_symbols}) {
-    for (const std::string& name : *names) force(name);
+  for (const std::string& name : result.line.defined_symbols)
+    intern_reference(result.symbols.keep(name), {}).assigned = true;
+}
+
+void Resolver::finish() {
+  if (linker_.applies_options_last) force_required_symbols();
+  assign_symbols();
+  if (!linker_.applies_options_last) return;
+  for (const std::string& name : result_.line.wrapped_symbols) wrap_resolved(name);
+}
+
+void Resolver::force_required_symbols() {
+  const LinkerLine& line = result_.line;
+  for (const std::string& name : line.required_symbols) {
+    if (!linker_.forces_members_only || !contains(line.defined_symbols, name)) force(name);
   }
   if (line.output == LinkerLine::Output::Program || line.output == LinkerLine::Output::PieProgram)
     force(line.entry);
 }
 
+void Resolver::assign_symbols() {
+  for (const std::string& name : result_.line.defined_symbols) {
+    LinkSymbol& symbol = *result_.symbols.intern(result_.symbols.keep(name)).first;
+    symbol.definition = Definition::ByLinker;
+    symbol.definer = kNobody;
+    symbol.absolute = true;
+  }
+}
+
+void Resolver::add_wrapper(const std::string& name) {
+  SymbolTable& table = result_.symbols;
+  const std::string_view real = table.keep(name);
+  wrapped_[real] = table.keep("__wrap_" + name);
+  wrapped_[table.keep("__real_" + name)] = real;
+}
+
+/// lld resolves the plain name like any other. If it has met that name, even in an archive's index, it then
+/// asks for the wrapper, as strongly as the name is bound.
+void Resolver::wrap_resolved(const std::string& name) {
+  LinkSymbol& plain = intern_reference(result_.symbols.keep(name), {});
+  const bool mentioned = plain.used() || plain.forced;
+  const bool offered =
+      std::any_of(remembered_archives_.begin(), remembered_archives_.end(),
+                  [&](std::size_t input) { return result_.inputs[input].file->defines(name); });
+  if (!mentioned && !offered && !plain.defined()) return;
+  if (plain.defined_in_output()) {
+    plain.wanted = plain.definition != Definition::Weak;
+  } else if (!mentioned && plain.defined()) {
+    plain.wanted = !result_.contributors[plain.definer].binary->find_export(Lookup(name))->weak;
+  }
+  const bool strong = plain.wanted || (!mentioned && !plain.defined());
+
+  add_wrapper(name);
+  LinkSymbol& wrapper = intern_reference(wrapped_[name], {});
+  if (strong || !wrapper.used_by_object()) wrapper.wanted = strong;
+  if (strong) look_in_archives(wrapper);
+  if (!wrapper.used_by_object())
+    wrapper.first_object_user = plain.defined_in_output() ? plain.definer : plain.first_object_user;
+  const LinkSymbol* real = result_.symbols.find("__real_" + name);
+  if (real != nullptr && !plain.used_by_object()) plain.first_object_user = real->first_object_user;
+  if (plain.definition == Definition::Shared && plain.wanted && !result_.line.gc_sections)
+    result_.inputs[result_.contributors[plain.definer].input].needed = true;
+}
+
 void Resolver::force(std::string_view name) {
   LinkSymbol& symbol = intern_reference(result_.symbols.keep(std::string(name)), {});
-  symbol.wanted = true;
+  symbol.forced = true;
+  if (!linker_.forces_members_only) symbol.wanted = true;
   look_in_archives(symbol);
 }
 
@@ -50,13 +108,10 @@ void Resolver::read(std::size_t input) {
   } else if (in.file->binary->kind == BinaryKind::Object) {
     if (is_usable(input, *in.file->binary, in.path)) read_object(input, nullptr, *in.file->binary);
     result_.inputs[input].read = true;
-  } else if (!linker_.drops_libraries_at_once || !in.item.state.as_needed || is_needed_now(in)) {
-    result_.inputs[input].needed = linker_.drops_libraries_at_once || !in.item.state.as_needed;
-    read_library(input);
+  } else {
+    offer_library(input);
   }
 }
-
-void Resolver::read_dependency(std::size_t input) { read_library(input); }
 
 std::uint32_t Resolver::add_contributor(std::size_t input, const ArchiveMember* member,
                                         const Binary& binary) {
@@ -90,243 +145,141 @@ bool Resolver::is_usable(std::size_t input, const Binary& object, const std::str
   return false;
 }
 
+/// Those of a COMDAT group that an earlier object has brought; empty if there can be none.
+std::vector<bool> Resolver::discarded_sections(const Binary& object, std::uint32_t self) {
+  std::vector<bool> discarded;
+  if (find_first(object.symbols(), [](const Symbol& symbol) { return symbol.mergeable; }) == nullptr)
+    return discarded;
+  for (const Section& section : object.sections()) {
+    discarded.push_back(!section.group.empty() &&
+                        group_owners_.try_emplace(section.group, self).first->second != self);
+  }
+  return discarded;
+}
+
 void Resolver::read_object(std::size_t input, const ArchiveMember* member, const Binary& object) {
   const std::uint32_t self = add_contributor(input, member, object);
+  const std::vector<bool> discarded = discarded_sections(object, self);
   // Definitions first: under lld a reference takes an archive member at once.
   for (const Symbol& symbol : object.symbols()) {
-    if (symbol.state != SymbolState::Undefined) define(symbol, self);
+    if (symbol.state == SymbolState::Undefined) continue;
+    if (!discarded.empty() && discarded[symbol.section]) {
+      refer(symbol, self);
+    } else {
+      define(symbol, self);
+    }
   }
   for (const Symbol& symbol : object.symbols()) {
-    if (symbol.state == SymbolState::Undefined) refer(symbol, self);
+    if (symbol.state == SymbolState::Undefined)
+      refer(linker_.applies_options_last ? symbol : wrapped(symbol), self);
   }
 }
 
 void Resolver::forget_resolved() {
-  std::erase_if(open_, [](const LinkSymbol* symbol) {
-    return symbol->defined() && symbol->definition != Definition::Common;
+  std::erase_if(open_, [&](const LinkSymbol* symbol) {
+    return symbol->defined() && symbol->definition != Definition::Common && !may_rebind(*symbol);
   });
-}
-
-bool Resolver::is_needed_now(const LinkInput& library) {
-  if (!library.file->binary->has_section_headers) return false;
-  // A library that another one lists will be loaded anyway, so only objects can make it needed.
-  const bool listed = listed_as_dependency_.contains(library.needed_name());
-  forget_resolved();
-  return std::any_of(open_.begin(), open_.end(), [&](const LinkSymbol* symbol) {
-    const bool asked_for = symbol->strong_in_object || symbol->definition == Definition::Common ||
-                           (symbol->strong_in_library && !listed);
-    if (!asked_for || symbol->hidden) return false;
-    const std::optional<Symbol> found =
-        library.file->binary->find_export(Lookup(symbol->name, symbol->version));
-    return found && (!symbol->defined() || (!found->weak && !found->function));
-  });
-}
-
-void Resolver::read_library(std::size_t input) {
-  const LinkInput& in = result_.inputs[input];
-  const std::string name = in.needed_name();
-  const std::uint32_t* twin = find_first(
-      libraries_, [&](std::uint32_t library) { return result_.input_of(library).needed_name() == name; });
-  if (twin != nullptr) {  // The first of one soname stands for all.
-    LinkInput& first = result_.inputs[result_.contributors[*twin].input];
-    first.needed = std::exchange(result_.inputs[input].needed, false) || first.needed;
-    return;
-  }
-  const Binary& library = *in.file->binary;
-  const std::uint32_t self = add_contributor(input, nullptr, library);
-  listed_as_dependency_.insert(library.dynamic.needed.begin(), library.dynamic.needed.end());
-  libraries_.push_back(self);
-  if (!library.has_section_headers) return;
-  forget_resolved();
-  for (LinkSymbol* symbol : open_) bind_to_library(*symbol, Lookup(symbol->name, symbol->version), self);
-  for (const Symbol& symbol : library.symbols()) refer(symbol, self);
-}
-
-bool Resolver::bind_to_library(LinkSymbol& symbol, const Lookup& lookup, std::uint32_t library) {
-  const Binary& binary = *result_.contributors[library].binary;
-  const std::optional<Symbol> found =
-      binary.has_section_headers && !symbol.hidden ? binary.find_export(lookup) : std::nullopt;
-  if (!found) return false;
-  // Only GNU ld lets a library's variable replace a common symbol.
-  if (symbol.defined() && (linker_.kind != Kind::Bfd || found->weak || found->function)) return false;
-  symbol.definition = Definition::Shared;
-  symbol.definer = library;
-  symbol.function = found->function;
-  if (linker_.kind == Kind::Gold) keep_library_of(symbol);
-  return true;
-}
-
-void Resolver::keep_library_of(const LinkSymbol& symbol) {
-  if (symbol.definition != Definition::Shared || !symbol.strong_in_object) return;
-  result_.inputs[result_.contributors[symbol.definer].input].needed = true;
-}
-
-void Resolver::read_archive(std::size_t input) {
-  const LinkInput& in = result_.inputs[input];
-  if (in.item.state.whole_archive) {
-    for (const ArchiveMember* member : in.file->archive->members()) take(input, *member);
-    return;
-  }
-  if (contains(remembered_archives_, input)) return;
-  const Archive& archive = *in.file->archive;
-  scan_.emplace(Scan{.input = input});
-  forget_resolved();
-  for (const LinkSymbol* symbol : open_) enqueue(*symbol);
-  while (!scan_->this_pass.empty()) {
-    const std::uint32_t position = scan_->this_pass.top();
-    scan_->this_pass.pop();
-    scan_->cursor = position;
-    const LinkSymbol& symbol = *result_.symbols.find(archive.index()[position]);
-    if (symbol.definition <= Definition::Common && wants(symbol, archive.member_at(position)))
-      take(input, archive.member_at(position));
-    if (scan_->this_pass.empty()) std::swap(scan_->this_pass, scan_->next_pass);
-  }
-  scan_.reset();
-  if (linker_.remembers_archives) remembered_archives_.push_back(input);
-}
-
-bool Resolver::wants(const LinkSymbol& symbol, const ArchiveMember& member) const {
-  if (symbol.definition != Definition::Common) return !symbol.defined() && symbol.wanted;
-  if (!result_.line.fortran_common.value_or(linker_.common_extracts) || !member.binary) return false;
-  return std::any_of(member.binary->symbols().begin(), member.binary->symbols().end(),
-                     [&](const Symbol& candidate) {
-                       return candidate.name == symbol.name && candidate.state == SymbolState::Defined &&
-                              !candidate.weak && !candidate.function;
-                     });
-}
-
-void Resolver::enqueue(const LinkSymbol& symbol) {
-  if (!scan_ || !symbol.version.empty() || (!symbol.wanted && symbol.definition != Definition::Common))
-    return;
-  result_.inputs[scan_->input].file->archive->for_each_position(symbol.name, symbol.hash,
-                                                                [&](std::uint32_t position) {
-                                                                  if (position > scan_->cursor) {
-                                                                    scan_->this_pass.push(position);
-                                                                  } else if (!linker_.remembers_archives) {
-                                                                    scan_->next_pass.push(position);
-                                                                  }
-                                                                });
-}
-
-void Resolver::look_in_archives(LinkSymbol& symbol) {
-  if (symbol.defined() || !symbol.version.empty()) return;
-  // lld offers the first member that it has seen so far with this symbol, even from the archive it is
-  // reading.
-  const auto take_from = [&](std::size_t input, std::int64_t last_position) {
-    const Archive& archive = *result_.inputs[input].file->archive;
-    std::int64_t first = INT64_MAX;
-    archive.for_each_position(symbol.name, symbol.hash, [&](std::uint32_t position) {
-      first = std::min<std::int64_t>(first, position);
-    });
-    if (first > last_position) return false;
-    take(input, archive.member_at(static_cast<std::uint32_t>(first)));
-    return true;
-  };
-  for (const std::size_t input : remembered_archives_) {
-    if (take_from(input, UINT32_MAX)) return;
-  }
-  if (scan_ && linker_.remembers_archives && take_from(scan_->input, scan_->cursor)) return;
-  enqueue(symbol);
-}
-
-void Resolver::take(std::size_t input, const ArchiveMember& member) {
-  if (!taken_.emplace(input, &member).second) return;
-  const LinkInput& in = result_.inputs[input];
-  if (!member.binary) {
-    const std::string detail = member.name.empty()
-                                   ? member.problem
-                                   : sformat("its member {} is unusable: {}", member.name, member.problem);
-    result_.problems.push_back({InputProblem::Kind::Damaged, in.item, in.position, in.path, detail});
-  } else if (is_usable(input, *member.binary, member.name)) {
-    read_object(input, &member, *member.binary);
-  }
 }
 
 void Resolver::define(const Symbol& symbol, std::uint32_t definer) {
   const auto [entry, is_new] = result_.symbols.intern(symbol.name, version_key(symbol));
-  entry->hidden = entry->hidden || symbol.hidden;
-  entry->preemptible = entry->preemptible && symbol.preemptible;
   const Definition rank = rank_of(symbol);
   if (rank == Definition::Strong && entry->definition == Definition::Strong &&
       !(symbol.mergeable && entry->mergeable) && !(symbol.absolute && entry->absolute) &&
       !result_.line.allow_duplicates) {
     result_.duplicates.push_back({std::string(symbol.name), entry->definer, definer});
   }
-  if (rank == Definition::Common && linker_.kind == Kind::Bfd) {
-    entry->strong_in_object = true;
-    if (is_new) {
-      const Lookup lookup(symbol.name);
-      std::ignore = std::any_of(libraries_.begin(), libraries_.end(), [&](std::uint32_t library) {
-        return bind_to_library(*entry, lookup, library);
-      });
-    }
-    if (entry->definition == Definition::Shared && !entry->function) return;
+  if (linker_.marks_exports_as_read && result_.line.gc_sections && rank > entry->definition &&
+      entry->defined_in_output() && is_exported(*entry)) {
+    replaced_exports_.emplace_back(entry->definer, entry->section);
+  }
+  entry->hidden = entry->hidden || symbol.hidden;
+  entry->preemptible = entry->preemptible && symbol.preemptible;
+  if (rank == Definition::Common && linker_.library_replaces_common) {
+    entry->strong_in_object = entry->wanted = true;
+    if (!entry->used_by_object()) entry->first_object_user = definer;
+    if (is_new && !bind_to_first_library(*entry)) ++progress_;
+    if (entry->definition == Definition::Shared && !entry->yields_to_common && !entry->hidden) return;
   }
   if (rank <= entry->definition) return;
-  const bool was_open = !is_new && !entry->defined();
+  const bool was_defined = entry->defined();
   entry->definition = rank;
   entry->definer = definer;
   entry->section = symbol.section;
   entry->absolute = symbol.absolute;
   entry->function = symbol.function;
   entry->mergeable = symbol.mergeable;
+  if (scan_ && rank == Definition::Weak && !was_defined)
+    scan_->defined_at[entry] = scan_->time_of(scan_->cursor);
   if (rank != Definition::Common) return;
-  if (!was_open) open_.push_back(entry);
-  enqueue(*entry);
+  if (is_new || was_defined) open_.push_back(entry);
+  enqueue(*entry, was_defined);
 }
 
 LinkSymbol& Resolver::intern_reference(std::string_view name, std::string_view version) {
   const auto [entry, is_new] = result_.symbols.intern(name, version);
-  if (!is_new) return *entry;
-  if (!libraries_.empty()) {
-    const Lookup lookup(name, version);
-    for (const std::uint32_t library : libraries_) {
-      if (bind_to_library(*entry, lookup, library)) return *entry;
-    }
-  }
-  open_.push_back(entry);
+  if (is_new && (!bind_to_first_library(*entry) || linker_.keeps_library_on_binding)) open_.push_back(entry);
   return *entry;
 }
 
-std::string_view Resolver::wrapped_name(std::string_view name) const {
-  if (wrapped_.empty()) return name;
-  const auto found = wrapped_.find(name);
-  return found == wrapped_.end() ? name : found->second;
+Symbol Resolver::wrapped(Symbol symbol) const {
+  if (wrapped_.empty()) return symbol;
+  const auto found = wrapped_.find(symbol.name);
+  if (found == wrapped_.end() || (!symbol.version.empty() && !linker_.wraps_every_version)) return symbol;
+  symbol.name = found->second;
+  symbol.version = {};
+  return symbol;
 }
 
 const LinkSymbol* Resolver::entry_for(const Symbol& symbol) const {
-  return result_.symbols.find(
-      symbol.state == SymbolState::Undefined ? wrapped_name(symbol.name) : symbol.name, version_key(symbol));
+  // Working on resolved symbols, lld also wraps the uses in the object that defines one.
+  const Symbol used =
+      symbol.state == SymbolState::Undefined || linker_.applies_options_last ? wrapped(symbol) : symbol;
+  return result_.symbols.find(used.name, version_key(used));
+}
+
+const LinkSymbol* Resolver::entry_for_import(const Symbol& symbol) const {
+  return linker_.applies_options_last ? result_.symbols.find(symbol.name, symbol.version) : entry_for(symbol);
 }
 
 void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
+  LinkSymbol& entry = intern_reference(symbol.name, version_key(symbol));
   const bool from_object = result_.contributors[user].binary->kind == BinaryKind::Object;
-  LinkSymbol& entry = intern_reference(from_object ? wrapped_name(symbol.name) : symbol.name, symbol.version);
-  const bool first_use = entry.first_object_user == kNobody && entry.first_library_user == kNobody;
-  const bool first_in_object = from_object && entry.first_object_user == kNobody;
+  const bool first_use = !entry.used();
+  const bool first_in_object = from_object && !entry.used_by_object();
   const bool was_wanted = entry.wanted;
   if (from_object) {
-    if (first_in_object || (!symbol.weak && !entry.strong_in_object)) entry.first_object_user = user;
-    entry.strong_in_object = entry.strong_in_object || !symbol.weak;
-    entry.preemptible = entry.preemptible && symbol.preemptible;
-    entry.hidden = entry.hidden || symbol.hidden;
-    if (entry.hidden && entry.definition == Definition::Shared) {
-      entry.definition = Definition::None;
-      entry.definer = kNobody;
-      open_.push_back(&entry);
-    }
-    if (linker_.kind == Kind::Gold) keep_library_of(entry);
+    note_object_reference(entry, symbol, user);
   } else {
     if (entry.first_library_user == kNobody || (!symbol.weak && !entry.strong_in_library))
       entry.first_library_user = user;
     entry.strong_in_library = entry.strong_in_library || !symbol.weak;
   }
 
-  // For GNU ld any strong reference counts. For the others a library's counts only if it comes first, and
-  // lld lets the first object overrule it.
-  if (linker_.kind == Kind::Lld && first_in_object) entry.wanted = false;
-  if (from_object || first_use || linker_.kind == Kind::Bfd) entry.wanted = entry.wanted || !symbol.weak;
+  if (linker_.first_object_weakens && first_in_object && !entry.forced) entry.wanted = false;
+  if (from_object || first_use || linker_.libraries_strengthen) entry.wanted = entry.wanted || !symbol.weak;
+  if (from_object && !symbol.weak && linker_.keeps_library_on_binding) keep_library_of(entry);
+  if (entry.defined()) return;
+  // The symbol still belongs to the library that first asked for it, and gold keeps that one too.
+  if (linker_.keeps_library_on_binding && from_object && entry.wanted && !entry.strong_in_object)
+    result_.inputs[result_.contributors[entry.first_library_user].input].needed = true;
+  if (linker_.rescan == Rescan::OnNewStrongReference ? entry.wanted && !was_wanted : first_in_object)
+    ++progress_;
   if (!symbol.weak && (!was_wanted || linker_.remembers_archives)) look_in_archives(entry);
+}
+
+void Resolver::note_object_reference(LinkSymbol& entry, const Symbol& symbol, std::uint32_t user) {
+  if (!entry.used_by_object() || (!symbol.weak && !entry.strong_in_object)) entry.first_object_user = user;
+  entry.strong_in_object = entry.strong_in_object || !symbol.weak;
+  entry.preemptible = entry.preemptible && symbol.preemptible;
+  entry.hidden = entry.hidden || symbol.hidden;
+  if (entry.hidden && entry.definition == Definition::Shared && !linker_.binds_hidden_to_library) {
+    entry.definition = Definition::None;
+    entry.definer = kNobody;
+    entry.wanted = false;
+    open_.push_back(&entry);
+    forgotten_archives_[&entry] = remembered_archives_.size() + (scan_ ? 1 : 0);
+  }
 }
 
 }  // namespace linkcheck

@@ -30,13 +30,18 @@ struct LinkSymbol {
   bool strong_in_library : 1 = false;
   /// Undefined and not weak in the linker's eyes, so an archive member is taken for it.
   bool wanted : 1 = false;
+  bool forced : 1 = false;    ///< Named by -u, or the like.
+  bool assigned : 1 = false;  ///< --defsym is going to define it.
   bool hidden : 1 = false;
   bool preemptible : 1 = true;
   bool absolute : 1 = false;
   bool function : 1 = false;
   bool mergeable : 1 = false;
+  bool yields_to_common : 1 = false;  ///< Said of a library's definition.
 
   bool defined() const { return definition != Definition::None; }
+  bool used_by_object() const { return first_object_user != kNobody; }
+  bool used() const { return used_by_object() || first_library_user != kNobody; }
   bool defined_in_output() const { return definition > Definition::Shared; }
 };
 

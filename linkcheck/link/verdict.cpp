@@ -5,15 +5,12 @@
 #include <array>
 #include <unordered_set>
 
-#include "linkcheck/elf/described_binary.h"
 #include "linkcheck/link/liveness.h"
-#include "linkcheck/support/path.h"
 
 namespace linkcheck {
 namespace {
 
 using Definition = LinkSymbol::Definition;
-using Kind = LinkerTraits::Kind;
 using Output = LinkerLine::Output;
 
 constexpr std::string_view kMadeByLinker =
@@ -54,12 +51,14 @@ class Verdict {
         links_device_code_(links_device_code) {}
 
   void reach() {
+    check_options();
     if (line_.output == Output::Object) return;
     keep_libraries();
+    check_required_symbols();
     check_indirect_definitions();
     check_object_references();
     if (line_.libraries_must_resolve.value_or(!shared())) check_library_references();
-    check_required_symbols();
+    if (link_.linker.reports_hidden_from_library && !shared()) check_hidden_definitions();
     if (line_.output != Output::Program) check_fixed_addresses();
   }
 
@@ -90,7 +89,7 @@ class Verdict {
   }
 
   void keep_libraries() {
-    if (link_.linker.kind != Kind::Lld) return;
+    if (link_.linker.drops_libraries_at_once || link_.linker.keeps_library_on_binding) return;
     if (!line_.gc_sections) {
       for (const LinkSymbol& symbol : link_.symbols.all()) resolver_.keep_library_of(symbol);
       return;
@@ -121,36 +120,61 @@ class Verdict {
     const bool all_must_resolve = line_.objects_must_resolve.value_or(!shared());
     std::unordered_set<const LinkSymbol*> doubtful;
     for (const LinkSymbol& symbol : link_.symbols.all()) {
-      const bool strong = symbol.strong_in_object || (symbol.wanted && symbol.first_object_user != kNobody);
-      if (!symbol.defined() && strong && (all_must_resolve || symbol.hidden) &&
-          !is_supplied_by_linker(symbol))
+      const bool must_resolve = all_must_resolve || symbol.hidden || !symbol.version.empty();
+      const bool lacking = symbol.defined() ? symbol.hidden && !symbol.defined_in_output() : symbol.wanted;
+      if (!lacking || !symbol.used_by_object() || !must_resolve || is_supplied_by_linker(symbol)) continue;
+      if (symbol.hidden && link_.linker.hidden_must_be_defined && !line_.gc_sections) {
+        report(symbol, symbol.first_object_user);
+      } else {
         doubtful.insert(&symbol);
+      }
     }
     for (std::uint32_t self = 0; self < link_.contributors.size() && !doubtful.empty(); ++self) {
       const Binary& binary = *link_.contributors[self].binary;
       const auto in_doubt = [&](const Symbol& symbol) {
-        return symbol.state == SymbolState::Undefined && doubtful.contains(resolver_.entry_for(symbol));
+        return doubtful.contains(resolver_.entry_for(symbol));
       };
       if (!is_object(self) || std::none_of(binary.symbols().begin(), binary.symbols().end(), in_doubt))
         continue;
       liveness_.for_each_relocation(self, [&](const Section&, const Relocation&, const LinkSymbol* symbol) {
         if (doubtful.erase(symbol) == 0) return;
         report(*symbol, self);
-        if (binary.lto != Binary::Lto::None) {
-          add_once(link_.unknown,
-                   "link-time optimisation may remove the code that refers to an undefined symbol");
-        }
+        note_doubts(*symbol, binary);
       });
     }
+  }
+
+  /// The ways in which a real link may succeed although this symbol seems undefined.
+  void note_doubts(const LinkSymbol& symbol, const Binary& user) {
+    if (user.lto != Binary::Lto::None)
+      add_once(link_.unknown,
+               "link-time optimisation may remove the code that refers to an undefined symbol");
+    if (line_.gc_sections && !user.section_bytes(".opd").empty())
+      add_once(link_.unknown, "--gc-sections is not followed through ppc64's function descriptors");
+    const std::string versioned = sformat("{}@{}", symbol.name, symbol.version);
+    const auto offers_version = [&](const LinkInput& input) {
+      if (!input.file->archive) return false;
+      const ArchiveMember* member = input.file->archive->member_defining(symbol.name);
+      if (member == nullptr || !member->binary) return input.file->defines(versioned);
+      return find_first(member->binary->symbols(), [&](const Symbol& other) {
+               return other.state == SymbolState::Defined && other.name == symbol.name &&
+                      other.version == symbol.version;
+             }) != nullptr;
+    };
+    if (!symbol.version.empty() && std::any_of(link_.inputs.begin(), link_.inputs.end(), offers_version))
+      add_once(link_.unknown, "archives are not searched for one version of a symbol");
   }
 
   /// gold and lld do not read a library's dependencies, so they judge it only if all are on the line.
   bool is_judged(std::uint32_t library) const {
     if (link_.linker.reads_dependencies) return true;
     const LinkInput& input = link_.input_of(library);
-    if (link_.linker.kind == Kind::Gold && matches_any("/lib/* /usr/lib/*", input.file->real_path))
-      return false;
-    const Strings& needed = input.file->binary->dynamic.needed;
+    const bool of_system = matches_any(sformat("{0}/lib* {0}/usr/lib*", line_.sysroot), input.path);
+    return !(link_.linker.judges_first_user_only && of_system) && has_dependencies_on_line(input);
+  }
+
+  bool has_dependencies_on_line(const LinkInput& library) const {
+    const Strings& needed = library.file->binary->dynamic.needed;
     return std::all_of(needed.begin(), needed.end(), [&](const std::string& name) {
       return find_first(link_.inputs, [&](const LinkInput& other) {
                return other.file->is_shared_library() && other.needed_name() == name;
@@ -158,47 +182,77 @@ class Verdict {
     });
   }
 
+  void check_hidden_definitions() {
+    for (const LinkSymbol& symbol : link_.symbols.all()) {
+      if (!symbol.hidden || !symbol.defined_in_output() || !symbol.strong_in_library ||
+          resolver_.is_defined_by_a_library(symbol))
+        continue;
+      if (UndefinedSymbol* undefined = report(symbol, symbol.first_library_user))
+        undefined->hidden_in_output = true;
+    }
+  }
+
   void check_library_references() {
     for (std::uint32_t self = 0; self < link_.contributors.size(); ++self) {
       if (is_object(self) || !link_.contributors[self].binary->has_section_headers || !is_judged(self))
         continue;
       for (const Symbol& reference : link_.contributors[self].binary->symbols()) {
-        if (!reference.weak)
-          check_library_reference(*link_.symbols.find(reference.name, reference.version), self);
+        if (!reference.weak) check_library_reference(*resolver_.entry_for_import(reference), self);
       }
     }
   }
 
   void check_library_reference(const LinkSymbol& symbol, std::uint32_t library) {
-    const Kind linker = link_.linker.kind;
-    if (linker == Kind::Bfd && symbol.defined_in_output() && symbol.hidden &&
-        !is_exported_by_a_library(symbol)) {
-      if (UndefinedSymbol* undefined = report(symbol, library)) undefined->hidden_in_output = true;
-    }
+    const LinkerTraits& linker = link_.linker;
     if (symbol.defined() || !symbol.wanted || is_supplied_by_linker(symbol)) return;
     // If an object refers to it too, the object's relocations decide.
-    if (linker == Kind::Bfd && symbol.first_object_user != kNobody) return;
-    if (linker == Kind::Gold && (symbol.first_library_user != library || symbol.strong_in_object)) return;
+    if (linker.libraries_strengthen && (symbol.used_by_object() || symbol.forced) && !line_.gc_sections)
+      return;
+    if (!symbol.strong_in_object && !symbol.forced && link_.input_of(symbol.first_library_user).indirect &&
+        has_first_version(symbol))
+      return;
+    if (linker.judges_first_user_only && (symbol.first_library_user != library || symbol.strong_in_object))
+      return;
     report(symbol, library);
   }
 
-  bool is_exported_by_a_library(const LinkSymbol& symbol) const {
-    const Lookup lookup(symbol.name);
-    return std::any_of(link_.contributors.begin(), link_.contributors.end(),
-                       [&](const Contributor& c) { return c.binary->find_export(lookup).has_value(); });
+  /// GNU ld knows that the loader lets a plain reference take a library's oldest version.
+  bool has_first_version(const LinkSymbol& symbol) const {
+    const Lookup lookup(symbol.name, {}, Lookup::By::Loader);
+    const Binary* user = link_.contributors[symbol.first_library_user].binary;
+    return symbol.version.empty() &&
+           std::any_of(link_.contributors.begin(), link_.contributors.end(), [&](const Contributor& other) {
+             return other.binary != user && other.binary->find_export(lookup);
+           });
+  }
+
+  void check_options() {
+    const LinkerTraits& linker = link_.linker;
+    // gold accepts --copy-dt-needed-entries as long as there is nothing to copy.
+    const bool has_work = std::any_of(link_.inputs.begin(), link_.inputs.end(), [&](const LinkInput& input) {
+      return !line_.copy_needed_options.empty() && input.file->is_shared_library() &&
+             !has_dependencies_on_line(input);
+    });
+    if (!linker.knows_copy_needed || (has_work && !linker.reads_dependencies))
+      link_.unsupported_options = line_.copy_needed_options;
+    if (linker.static_is_global && line_.static_option && (shared() || line_.output == Output::PieProgram))
+      link_.unsupported_options.push_back(*line_.static_option);
   }
 
   void check_required_symbols() {
     for (const std::string& name : line_.required_symbols) {
       const LinkSymbol& symbol = *link_.symbols.find(name);
-      if (!symbol.defined() && !is_supplied_by_linker(symbol)) report(symbol, kNobody);
+      const bool found =
+          contains(line_.aliased_symbols, name) ? symbol.defined_in_output() : symbol.defined();
+      if (!found && !is_supplied_by_linker(symbol)) report(symbol, kNobody);
     }
   }
 
   const RelocationLimit* limit_on(std::uint32_t type) const {
     return find_first(kRelocationLimits, [&](const RelocationLimit& limit) {
       return limit.type == type && limit.machine == link_.target.machine &&
-             (shared() || !limit.only_if_preemptible);
+             (!limit.only_if_preemptible ||
+              (shared() && (limit.machine == EM_X86_64 || link_.linker.checks_aarch64_pages)));
     });
   }
 
@@ -218,19 +272,23 @@ class Verdict {
     std::vector<Relocation> relocations;
     for (std::uint32_t self = 0; self < link_.contributors.size(); ++self) {
       if (!has_limited_relocation(*link_.contributors[self].binary, relocations)) continue;
-      bool found = false;
+      std::optional<FixedAddress> found;
       liveness_.for_each_relocation(
           self, [&](const Section&, const Relocation& relocation, const LinkSymbol* symbol) {
             const RelocationLimit* limit = limit_on(relocation.type);
-            if (found || limit == nullptr || (symbol != nullptr ? symbol->absolute : relocation.section == 0))
+            if ((found && !found->accepted) || limit == nullptr ||
+                (symbol != nullptr ? symbol->absolute : relocation.section == 0))
               return;
             const bool preemptible =
                 symbol != nullptr && symbol->preemptible && !(line_.symbolic && symbol->defined_in_output());
             if (limit->only_if_preemptible && (!preemptible || is_supplied_by_linker(*symbol))) return;
-            link_.fixed_addresses.push_back(
-                {self, std::string(limit->name), symbol != nullptr ? std::string(symbol->name) : ""});
-            found = true;
+            const bool accepted =
+                link_.linker.accepts_fixed_globals && !shared() && symbol != nullptr && symbol->defined();
+            const FixedAddress fixed{self, std::string(limit->name),
+                                     symbol != nullptr ? std::string(symbol->name) : "", accepted};
+            if (!found || !accepted) found = fixed;
           });
+      if (found) link_.fixed_addresses.push_back(std::move(*found));
     }
   }
 
@@ -242,58 +300,10 @@ class Verdict {
   std::unordered_set<const LinkSymbol*> reported_;
 };
 
-void add_import(const LinkResult& link, const LinkSymbol& symbol, DescribedBinary& output) {
-  const LinkInput& library = link.input_of(symbol.definer);
-  const std::string_view version =
-      library.file->binary->find_export(Lookup(symbol.name, symbol.version)).value_or(Symbol()).version;
-  output.add({.name = symbol.name,
-              .version = library.needed ? version : "",
-              .weak = !symbol.strong_in_object,
-              .function = symbol.function});
-  std::vector<VersionNeed>& needs = output.dynamic.version_needs;
-  if (version.empty() || !library.needed) return;
-  const std::string name = library.needed_name();
-  if (find_first(needs, [&](const VersionNeed& need) {
-        return need.version == version && need.library == name;
-      }) == nullptr) {
-    needs.push_back({name, std::string(version)});
-  }
-}
-
 }  // namespace
 
 void reach_verdict(LinkResult& link, Resolver& resolver, bool links_device_code) {
   Verdict(link, resolver, links_device_code).reach();
-}
-
-std::shared_ptr<const Binary> predict_output(const LinkResult& link, const Linker& linker,
-                                             const Environment& environment) {
-  const LinkerLine& line = link.line;
-  const bool library = line.output == Output::SharedLibrary;
-  auto output = std::make_shared<DescribedBinary>(library ? BinaryKind::SharedLibrary : BinaryKind::Program,
-                                                  link.target);
-  DynamicInfo& info = output->dynamic;
-  info.soname = line.soname;
-  info.no_default_folders = line.no_default_folders;
-  for (const LinkInput& input : link.inputs) {
-    if (input.needed) add_once(info.needed, input.needed_name());
-  }
-  if (!library && !info.needed.empty()) info.interpreter = line.interpreter;
-
-  Strings run_paths;
-  for (const Word& folder : line.run_paths) add_once(run_paths, folder.text);
-  if (run_paths.empty() && link.linker.kind != Kind::Lld) run_paths = environment.folders("LD_RUN_PATH");
-  if (!run_paths.empty())
-    ((line.new_dtags ? *line.new_dtags : linker.writes_runpath()) ? info.runpath : info.rpath) =
-        join(run_paths, ":");
-
-  for (const LinkSymbol& symbol : link.symbols.all()) {
-    const bool exported = library || line.export_dynamic || symbol.first_library_user != kNobody;
-    if (symbol.defined_in_output() && exported && !symbol.hidden) output->define(symbol.name);
-    if (symbol.definition == Definition::Shared && symbol.first_object_user != kNobody)
-      add_import(link, symbol, *output);
-  }
-  return output;
 }
 
 }  // namespace linkcheck

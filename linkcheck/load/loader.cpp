@@ -152,7 +152,8 @@ LibrarySearch Loader::search(const LoadResult& process, std::size_t requester, c
     return search;
   }
   const Strings& system_folders = process.profile->system_folders;
-  const std::string cached = cache_.find(name, process.request.binary->target, process.profile->hwcaps);
+  const std::string cached =
+      cache_.find(name, process.request.binary->target, process.profile->hwcaps, process.profile->legacy);
   const bool barred = asker.no_default_folders &&
                       std::any_of(system_folders.begin(), system_folders.end(),
                                   [&](const std::string& folder) { return is_inside(cached, folder); });
@@ -166,10 +167,13 @@ const File& Loader::open_interpreter(LoadResult& result) {
   const Binary& program = *result.request.binary;
   const Processor* processor = processor_of(program.target);
   const std::string& named = program.dynamic.interpreter;
-  const File& file = files_.open(join_path(
-      result.request.folder, !named.empty() || processor == nullptr ? named : processor->interpreter));
+  const std::string path = join_path(result.request.folder,
+                                     !named.empty() || processor == nullptr ? named : processor->interpreter);
+  const File& file = files_.open(path);
   if (!named.empty() && (!file.binary || file.target != program.target)) {
     result.interpreter_problem = file.binary ? "it is " + describe(file.target) : file.problem;
+  } else if (!named.empty() && !file.planned && !files_.root().resolve(path).entry.executable) {
+    result.interpreter_problem = "it is not executable";
   }
   if (has_text(named, "ld-musl")) result.unknown.emplace_back("musl's loader is replayed by glibc's rules");
   result.profile = &profiles_.try_emplace({&file, processor}, file.bytes, program.target).first->second;

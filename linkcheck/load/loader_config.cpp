@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <bit>
 #include <climits>
 #include <cstring>
 
@@ -9,6 +10,15 @@
 
 namespace linkcheck {
 namespace {
+
+struct CacheLayout {
+  std::size_t header_size;
+  std::size_t count_offset;
+  std::size_t entry_size;
+};
+constexpr CacheLayout kOldCache{16, 12, 12};
+constexpr CacheLayout kNewCache{48, 20, 24};
+enum CacheField : std::size_t { kFlagsField = 0, kNameField = 4, kPathField = 8, kCapabilityField = 16 };
 
 void read_configuration(Root& root, const std::string& sysroot, const std::string& file, Strings& seen,
                         Strings& folders) {
@@ -87,51 +97,82 @@ Strings configured_library_folders(Root& root, const std::string& sysroot) {
 
 std::string expand_token(const std::string& path, const std::string& name, std::string_view value) {
   if (!has_text(path, "$")) return path;
-  const std::string braced = replace_all(path + '/', "$" + name + "/", "${" + name + "}/");
-  return replace_all(braced.substr(0, braced.size() - 1), "${" + name + "}", value);
+  const std::string bare = "$" + name;
+  std::string expanded;
+  for (std::string_view rest = path; !rest.empty();) {
+    const bool whole = rest.starts_with(bare) && (rest == bare || !is_identifier_char(rest[bare.size()]));
+    expanded += whole ? value : rest.substr(0, 1);
+    rest.remove_prefix(whole ? bare.size() : 1);
+  }
+  return replace_all(expanded, "${" + name + "}", value);
 }
 
 LoaderCache::LoaderCache(std::string_view bytes) {
-  constexpr std::size_t kHeaderSize = 48;
-  constexpr std::size_t kEntrySize = 24;
-  constexpr std::size_t kCountOffset = 20;
+  // Before glibc 2.32 a table in the old format comes first, and ldconfig can still write it alone.
   constexpr std::size_t kByteOrderOffset = 28;
   constexpr char kBigEndian = 3;
-  // Before glibc 2.32 a table in the old format comes first.
-  bytes.remove_prefix(std::min(bytes.size(), bytes.find("glibc-ld.so.cache1.1")));
-  if (bytes.size() < kHeaderSize) return;
-  const auto word = [&](std::size_t offset) {
-    std::uint32_t value = 0;
-    std::memcpy(&value, bytes.data() + offset, sizeof value);
-    return (bytes[kByteOrderOffset] & 3) == kBigEndian ? be32toh(value) : le32toh(value);
-  };
-  const auto text = [&](std::uint32_t offset) {
-    const std::string_view rest = bytes.substr(std::min<std::size_t>(offset, bytes.size()), PATH_MAX);
-    return rest.substr(0, rest.find('\0'));
-  };
-  const std::size_t count =
-      std::min<std::size_t>(word(kCountOffset), (bytes.size() - kHeaderSize) / kEntrySize);
-  entries_.reserve(count);
-  for (std::size_t at = kHeaderSize; at < kHeaderSize + count * kEntrySize; at += kEntrySize) {
-    entries_[text(word(at + 4))].push_back({word(at), text(word(at + 8))});
-  }
+  const std::size_t start = bytes.find("glibc-ld.so.cache1.1");
+  old_format_ = start == std::string_view::npos;
+  if (old_format_ && !bytes.starts_with("ld.so-1.7.0")) return;
+  bytes_ = old_format_ ? bytes : bytes.substr(start);
+  const CacheLayout& layout = old_format_ ? kOldCache : kNewCache;
+  if (bytes_.size() < layout.header_size) return;
+  big_endian_ = !old_format_ && (bytes_[kByteOrderOffset] & 3) == kBigEndian;
+  count_ = std::min<std::size_t>(word(layout.count_offset),
+                                 (bytes_.size() - layout.header_size) / layout.entry_size);
+  strings_ = old_format_ ? bytes_.substr(layout.header_size + count_ * layout.entry_size) : bytes_;
+  names_ = NameTable(count_);
+  for (std::uint32_t entry = 0; entry < count_; ++entry)
+    names_.insert(NameTable::hash(text(entry, kNameField)), entry);
 }
 
-std::string LoaderCache::find(std::string_view name, Target target, const Strings& hwcaps) const {
-  const auto found = entries_.find(name);
+std::uint32_t LoaderCache::word(std::size_t offset) const {
+  std::uint32_t value = 0;
+  std::memcpy(&value, bytes_.data() + offset, sizeof value);
+  return big_endian_ ? be32toh(value) : le32toh(value);
+}
+
+std::uint32_t LoaderCache::field(std::uint32_t entry, std::size_t offset) const {
+  const CacheLayout& layout = old_format_ ? kOldCache : kNewCache;
+  return offset < layout.entry_size ? word(layout.header_size + entry * layout.entry_size + offset) : 0;
+}
+
+std::string_view LoaderCache::text(std::uint32_t entry, std::size_t offset) const {
+  const std::string_view rest =
+      strings_.substr(std::min<std::size_t>(field(entry, offset), strings_.size()), PATH_MAX);
+  return rest.substr(0, rest.find('\0'));
+}
+
+/// Each bit of an entry's capabilities stands for one of the folders just above its file.
+bool LoaderCache::suits(std::uint32_t entry, const Strings& legacy) const {
+  std::string folder = folder_of(text(entry, kPathField));
+  for (int bits =
+           std::popcount(field(entry, kCapabilityField)) + std::popcount(field(entry, kCapabilityField + 4));
+       bits > 0; --bits, folder = folder_of(folder)) {
+    if (!contains(legacy, base_name(folder))) return false;
+  }
+  return true;
+}
+
+std::string LoaderCache::find(std::string_view name, Target target, const Strings& hwcaps,
+                              const Strings& legacy) const {
   const Processor* processor = processor_of(target);
-  if (found == entries_.end()) return {};
   const auto first_for = [&](std::string_view hwcap) {
-    return find_first(found->second, [&](const CacheEntry& entry) {
-      return (processor == nullptr || entry.flags == processor->cache_flags) &&
-             between(entry.path, "/glibc-hwcaps/", "/") == hwcap;
+    return names_.find(NameTable::hash(name), [&](std::uint32_t entry) {
+      // ldconfig marks a 32-bit library that does not use libc as plain ELF.
+      const std::uint32_t flags = field(entry, kFlagsField);
+      const bool usable =
+          processor == nullptr || flags == processor->cache_flags || (flags == 1 && target.bits == 32);
+      return usable && text(entry, kNameField) == name &&
+             between(text(entry, kPathField), "/glibc-hwcaps/", "/") == hwcap &&
+             (!hwcap.empty() || suits(entry, legacy));
     });
   };
-  for (const std::string& hwcap : hwcaps) {
-    if (const CacheEntry* entry = first_for(hwcap)) return std::string(entry->path);
-  }
-  const CacheEntry* entry = first_for({});
-  return entry != nullptr ? std::string(entry->path) : std::string();
+  std::uint32_t entry = NameTable::kNone;
+  for (auto hwcap = hwcaps.begin(); hwcap != hwcaps.end() && entry == NameTable::kNone; ++hwcap)
+    entry = first_for(*hwcap);
+  if (entry == NameTable::kNone) entry = first_for({});
+  return std::string(entry == NameTable::kNone ? "" : text(entry, kPathField));
 }
 
 LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target)
@@ -154,12 +195,12 @@ LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target)
   // An ld.so before 2.33 does not print its version.
   if (has_text(interpreter_bytes, "glibc-hwcaps")) hwcaps = features.hwcaps;
   for (const std::string& name : hwcaps) subfolders.push_back("glibc-hwcaps/" + name);
-  if (!release.empty() && compare_versions(release, "2.37") >= 0) features.legacy.clear();
-  const std::size_t count = features.legacy.size();
+  if (release.empty() || compare_versions(release, "2.37") < 0) legacy = features.legacy;
+  const std::size_t count = legacy.size();
   for (std::size_t chosen = std::size_t{1} << count; chosen-- > 0;) {
     Strings parts;
     for (std::size_t i = 0; i < count; ++i) {
-      if (((chosen >> (count - 1 - i)) & 1) != 0) parts.push_back(features.legacy[i]);
+      if (((chosen >> (count - 1 - i)) & 1) != 0) parts.push_back(legacy[i]);
     }
     add_once(subfolders, join(parts, "/"));
   }

@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_map>
-#include <vector>
 
 #include "linkcheck/elf/file_set.h"
+#include "linkcheck/support/name_table.h"
 
 namespace linkcheck {
 
@@ -26,16 +25,23 @@ class LoaderCache {
   /// Bytes that are no cache make an empty one, as for ld.so. They must outlive this object.
   explicit LoaderCache(std::string_view bytes);
 
-  bool empty() const { return entries_.empty(); }
-  /// The path that ld.so would try; empty if there is none. `hwcaps` is in order of preference.
-  std::string find(std::string_view name, Target target, const Strings& hwcaps) const;
+  bool empty() const { return count_ == 0; }
+  /// The path that ld.so would try; empty if there is none. The lists are those of a LoaderProfile.
+  std::string find(std::string_view name, Target target, const Strings& hwcaps,
+                   const Strings& legacy = {}) const;
 
  private:
-  struct CacheEntry {
-    std::uint32_t flags = 0;
-    std::string_view path;
-  };
-  std::unordered_map<std::string_view, std::vector<CacheEntry>> entries_;
+  std::uint32_t word(std::size_t offset) const;
+  std::uint32_t field(std::uint32_t entry, std::size_t offset) const;
+  std::string_view text(std::uint32_t entry, std::size_t offset) const;
+  bool suits(std::uint32_t entry, const Strings& legacy) const;
+
+  std::string_view bytes_;
+  std::string_view strings_;
+  std::size_t count_ = 0;
+  bool old_format_ = false;
+  bool big_endian_ = false;
+  NameTable names_{0};
 };
 
 struct LoaderProfile {
@@ -46,6 +52,7 @@ struct LoaderProfile {
   std::string lib_token;  ///< The value of $LIB.
   std::string platform;
   Strings hwcaps;      ///< Names such as x86-64-v3, best first.
+  Strings legacy;      ///< Names such as tls and haswell, which glibc honoured before 2.37.
   Strings subfolders;  ///< Tried in each folder, best first, ending with the folder itself.
 };
 

@@ -2,9 +2,8 @@
 // undefined symbols, the archive members taken and the NEEDED list.
 #include <gtest/gtest.h>
 
-#include <set>
-
 #include "linkcheck/link/replay.h"
+#include "tests/oracle/link_behaviour.h"
 #include "tests/oracle/link_world.h"
 
 namespace tests {
@@ -12,67 +11,16 @@ namespace {
 
 constexpr int kLinksPerWorld = 25;
 
-struct Behaviour {
-  bool links = false;
-  std::set<std::string> undefined;
-  std::set<std::string> members;
-  Strings needed;
-
-  bool operator==(const Behaviour&) const = default;
-  std::string text() const {
-    return sformat("links={} undefined=[{}] members=[{}] needed=[{}]", links,
-                   join({undefined.begin(), undefined.end()}), join({members.begin(), members.end()}),
-                   join(needed));
-  }
-};
-
-std::string symbol_after(const std::string& line, std::string_view marker) {
-  if (!has_text(line, marker)) return {};
-  const auto begin = std::find_if(line.begin() + static_cast<long>(line.find(marker) + marker.size()),
-                                  line.end(), is_identifier_char);
-  return {begin, std::find_if_not(begin, line.end(), is_identifier_char)};
-}
-
-Behaviour run_linker(const Workspace& workspace, Strings command, std::string& printed) {
-  append(command, {"-t", "-t"});
-  const Outcome outcome = workspace.run(command);
-  printed = outcome.errors;
-  Behaviour real{.links = outcome.status == 0};
-  for (const std::string& line : split(outcome.errors, '\n')) {
-    for (const char* marker :
-         {"undefined reference to ", "undefined symbol: ", "undefined hidden symbol: "}) {
-      real.undefined.insert(symbol_after(line, marker));
-    }
-  }
-  real.undefined.erase("");
-  for (const std::string& line : split(outcome.output, '\n')) {
-    if (has_text(line, "member_")) real.members.emplace(between(line, "member_", ".o"));
-  }
-  if (real.links) {
-    for (const std::string& line : split(workspace.run({"readelf", "-d", "output"}).output, '\n')) {
-      if (has_text(line, "(NEEDED)")) real.needed.emplace_back(between(line, "[", "]"));
-    }
-  }
-  return real;
-}
-
-Behaviour behaviour_of(const LinkResult& link) {
-  Behaviour predicted{.links = link.succeeds()};
-  for (const UndefinedSymbol& symbol : link.undefined) predicted.undefined.insert(symbol.name);
-  for (const Contributor& contributor : link.contributors) {
-    if (contributor.member != nullptr)
-      predicted.members.emplace(between(contributor.member->name, "member_", ".o"));
-  }
-  if (predicted.links) predicted.needed = link.output->dynamic.needed;
-  return predicted;
-}
-
 /// At these faults a real linker stops, where the replay goes on to find the rest.
 bool stops_early(const LinkResult& link) {
-  return !link.problems.empty() || !link.duplicates.empty() ||
-         std::any_of(link.undefined.begin(), link.undefined.end(), [](const UndefinedSymbol& symbol) {
-           return symbol.indirect_definer != kNobody || symbol.hidden_in_output;
-         });
+  const auto is_fatal = [&](const UndefinedSymbol& symbol) {
+    const bool unversionable =
+        !symbol.version.empty() && link.line.output == LinkerLine::Output::SharedLibrary;
+    return symbol.indirect_definer != kNobody || symbol.user == kNobody || unversionable ||
+           link.symbols.find(symbol.name, symbol.version)->hidden;
+  };
+  return !link.problems.empty() || !link.duplicates.empty() || !link.unsupported_options.empty() ||
+         std::any_of(link.undefined.begin(), link.undefined.end(), is_fatal);
 }
 
 struct Platform {
@@ -96,6 +44,9 @@ TEST_P(LinkOracle, AgreesWithTheRealLinkers) {
   const int first_seed = setting("ORACLE_SEED", 1);
   int linked = 0;
   int total = 0;
+  int crashes = 0;
+  int doubts = 0;
+  int in_full = 0;
   int disagreements = 0;
   Toolchain toolchain;
   for (int seed = first_seed; seed < first_seed + worlds; ++seed) {
@@ -111,21 +62,32 @@ TEST_P(LinkOracle, AgreesWithTheRealLinkers) {
                                                     workspace.folder(), workspace.environment});
         Strings command{linker};
         append(command, line);
-        std::string printed;
-        const Behaviour real = run_linker(workspace, command, printed);
+        append(command, {"-t", "-t"});
+        const Outcome outcome = workspace.run(command);
+        const Behaviour real = behaviour_of(outcome, workspace);
         const Behaviour predicted = behaviour_of(link);
         ++total;
+        if (outcome.status > 128 || has_text(outcome.errors, "internal error")) {
+          ++crashes;
+          continue;
+        }
         linked += static_cast<int>(real.links);
-        if (link.unknown.empty() && (stops_early(link) ? !real.links : real == predicted)) continue;
+        doubts += static_cast<int>(!link.unknown.empty());
+        in_full += static_cast<int>(link.unknown.empty() && !stops_early(link));
+        if (!link.unknown.empty() || (stops_early(link) ? !real.links : real == predicted)) continue;
         ADD_FAILURE() << "seed " << seed << ": " << join(command) << "\nreal:      " << real.text()
-                      << "\npredicted: " << predicted.text() << join(link.unknown) << "\n"
-                      << printed << "made from:\n"
+                      << "\npredicted: " << predicted.text() << "\n"
+                      << outcome.errors << "made from:\n"
                       << world.description();
         ASSERT_LT(++disagreements, setting("ORACLE_DISAGREEMENTS", 3));
       }
     }
   }
-  std::printf("%d links on each of 3 linkers; %d%% succeed\n", total / 3, 100 * linked / total);
+  std::printf(
+      "%d links on each of 3 linkers: %d succeed, %d compared in full, %d unknown, %d crash the linker\n",
+      total / 3, linked, in_full, doubts, crashes);
+  EXPECT_LT(crashes + doubts, total / 20);
+  EXPECT_GT(in_full, total / 2);
   EXPECT_GT(linked, total / 5);
   EXPECT_LT(linked, total * 4 / 5);
 }

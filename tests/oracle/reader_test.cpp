@@ -1,0 +1,157 @@
+// The readers of binaries, on what real compilers write and on the same files damaged.
+#include <elf.h>
+#include <gmock/gmock.h>
+
+#include <cstring>
+
+#include "linkcheck/elf/fatbin.h"
+#include "linkcheck/elf/file_set.h"
+#include "linkcheck/elf/reader.h"
+#include "tests/support/workspace.h"
+
+namespace tests {
+namespace {
+
+using testing::ElementsAre;
+
+/// Asks all that the replays ask, and returns how many symbols there were.
+std::size_t query(const Binary& binary) {
+  std::size_t count = binary.symbols().size();
+  for (const Symbol& symbol : binary.symbols()) binary.binds_at_load(symbol.name);
+  for (const std::string_view name : binary.export_names()) count += binary.defines(name) ? 1 : 0;
+  const std::vector<Section> sections = binary.sections();
+  std::vector<Relocation> relocations;
+  for (const Section& section : sections) {
+    EXPECT_LT(section.follows, sections.size());
+    binary.read_relocations(section, relocations);
+    for (const Relocation& relocation : relocations) {
+      EXPECT_LT(relocation.section, sections.size());
+      EXPECT_TRUE(relocation.symbol == Relocation::kLocal || relocation.symbol < binary.symbols().size());
+    }
+  }
+  for_each_gpu_container(binary, [](const std::vector<GpuCode>&) { return true; });
+  return count;
+}
+
+/// None if the bytes are refused as damaged.
+std::optional<std::size_t> count_symbols(std::string_view bytes) {
+  try {
+    if (!is_archive(bytes)) return query(*read_binary(bytes));
+    const auto archive = read_archive(bytes, [](const std::string&) { return std::nullopt; });
+    std::size_t count = 0;
+    for (std::uint32_t position = 0; position < archive->index().size(); ++position)
+      archive->member_at(position);
+    for (const ArchiveMember* member : archive->members()) {
+      if (!member->binary) return std::nullopt;
+      count += query(*member->binary);
+    }
+    return count;
+  } catch (const Damaged&) {
+    return std::nullopt;
+  }
+}
+
+class Reader : public testing::Test {
+ protected:
+  void SetUp() override {
+    workspace_.write("a.cpp",
+                     "#include <stdio.h>\nint shared; inline int twice(int n) { return 2 * n; }\n"
+                     "extern \"C\" int entry() { return puts(\"x\") + twice(shared); }\n");
+    workspace_.write("a.map", "V1 { global: *; };");
+    workspace_.must(
+        "g++ -fPIC -c a.cpp; ar rc a.a a.o; g++ -flto -c a.cpp -o gcc.o; clang++ -flto -c a.cpp -o llvm.o;"
+        "small='-shared -nostartfiles -Wl,-z,noseparate-code,-z,norelro,--version-script=a.map';"
+        "gcc a.o $small -o a.so; gcc a.o $small -Wl,--hash-style=sysv -o sysv.so");
+  }
+
+  Workspace workspace_;
+};
+
+template <typename Record>
+Record record_at(const std::string& bytes, std::size_t offset) {
+  Record record{};
+  std::memcpy(&record, bytes.data() + offset, sizeof record);
+  return record;
+}
+
+std::string with_word(std::string bytes, std::size_t offset, std::uint64_t value) {
+  std::memcpy(bytes.data() + offset, &value, sizeof value);
+  return bytes;
+}
+
+/// The changes on which LLVM's own calls abort, divide by zero or read out of bounds.
+TEST_F(Reader, ReadsALibraryAsTheLoaderDoes) {
+  const std::string library = workspace_.read("a.so");
+  const std::optional<std::size_t> whole = count_symbols(library);
+  ASSERT_GT(whole.value_or(0), 3);
+  const auto header = record_at<Elf64_Ehdr>(library, 0);
+  for (std::size_t at = header.e_shoff; at < library.size(); at += sizeof(Elf64_Shdr)) {
+    if (record_at<Elf64_Shdr>(library, at).sh_type != SHT_DYNSYM) continue;
+    EXPECT_EQ(count_symbols(with_word(library, at + offsetof(Elf64_Shdr, sh_entsize), 0)), whole);
+    EXPECT_EQ(count_symbols(with_word(library, at + offsetof(Elf64_Shdr, sh_offset), 1 << 30)), whole);
+  }
+  for (std::size_t index = 0; index < header.e_phnum; ++index) {
+    const std::size_t at = header.e_phoff + index * sizeof(Elf64_Phdr);
+    if (record_at<Elf64_Phdr>(library, at).p_type != PT_DYNAMIC) continue;
+    EXPECT_FALSE(count_symbols(with_word(library, at + offsetof(Elf64_Phdr, p_offset), 1 << 30)));
+  }
+  EXPECT_EQ(count_symbols(with_word(library, offsetof(Elf64_Ehdr, e_shoff), 0)), whole);
+  EXPECT_FALSE(count_symbols(library.substr(0, library.size() / 4)));
+}
+
+TEST_F(Reader, RefusesOrSurvivesAnyDamage) {
+  const int rounds = setting("ORACLE_CASES", 1000);
+  for (const char* name : {"a.o", "a.a", "a.so", "sysv.so", "gcc.o", "llvm.o"}) {
+    const std::string whole = workspace_.read(name);
+    ASSERT_GT(count_symbols(whole).value_or(0), 2) << name;
+    Dice dice(static_cast<std::uint32_t>(setting("ORACLE_SEED", 1)));
+    int refused = 0;
+    for (int round = 0; round < rounds; ++round) {
+      // An exact allocation, so that a sanitizer sees any read past the end.
+      std::vector<char> bytes(
+          whole.begin(), dice.percent(10) ? whole.begin() + 8 + dice.below(whole.size() - 8) : whole.end());
+      for (int count = dice.between(1, 8); count > 0; --count)
+        bytes[static_cast<std::size_t>(dice.below(bytes.size()))] =
+            static_cast<char>(dice.percent(30) ? 0xff : dice.below(256));
+      refused += static_cast<int>(!count_symbols({bytes.data(), bytes.size()}));
+    }
+    EXPECT_GT(refused, rounds / 50) << name;
+    EXPECT_LT(refused, rounds * 9 / 10) << name;
+  }
+}
+
+TEST(Fatbin, ListsWhatNvccWasToldToBuild) {
+  Workspace workspace;
+  if (!find_program("nvcc", workspace.environment)) GTEST_SKIP() << "nvcc is not installed";
+  workspace.write("k.cu", "__global__ void k(int* p) { *p = 1; }\n");
+  workspace.must(
+      "nvcc -c k.cu -Xcompiler -fPIC -gencode=arch=compute_80,code=[sm_86,compute_80]"
+      " -gencode=arch=compute_90a,code=sm_90a;"
+      "nvcc -dc k.cu -gencode=arch=compute_75,code=lto_75 -o relocatable.o;"
+      "objcopy --localize-symbol=_Z1kPi -w -L '*device_stub*' k.o second.o; gcc -shared k.o second.o -o "
+      "k.so");
+  FolderRoot host;
+  FileSet files(host);
+  const auto contents = [&](const std::string& name, int gpu) {
+    Strings containers;
+    for_each_gpu_container(*files.open(workspace.path(name)).binary, [&](const std::vector<GpuCode>& codes) {
+      Strings names;
+      for (const GpuCode& code : codes) {
+        if (gpu == 0 || code.runs_on(gpu)) names.push_back(code.name());
+      }
+      std::sort(names.begin(), names.end());
+      containers.push_back(join(names));
+      return true;
+    });
+    return containers;
+  };
+  EXPECT_THAT(contents("k.o", 0), ElementsAre("compute_80 sm_86 sm_90a"));
+  EXPECT_THAT(contents("k.o", 75), ElementsAre(""));
+  EXPECT_THAT(contents("k.o", 89), ElementsAre("compute_80 sm_86"));
+  EXPECT_THAT(contents("k.o", 100), ElementsAre("compute_80"));
+  EXPECT_THAT(contents("k.so", 90), ElementsAre("compute_80 sm_90a", "compute_80 sm_90a"));
+  EXPECT_THAT(contents("relocatable.o", 0), ElementsAre("lto_75"));
+}
+
+}  // namespace
+}  // namespace tests
