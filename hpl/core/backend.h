@@ -52,7 +52,7 @@ class PivotPeers {
 /// A panel under factorisation. Its rows never move: a pivot row is copied to `top` and left out from then
 /// on.
 struct PanelView {
-  MatrixView body;  ///< Column-major; becomes the multipliers.
+  MatrixView body;  ///< Column-major, with an even stride; becomes the multipliers.
   MatrixView top;   ///< Row-major and square; becomes L11 and U11.
   int* pivots;      ///< For each column, its pivot's row in `body`, or kNoRow if a peer holds it.
 };
@@ -82,7 +82,7 @@ class Backend {
   virtual Resource allocate(std::size_t bytes) = 0;
   /// Makes copies to and from a range of host memory fast and asynchronous.
   virtual Resource pin(void* host, std::size_t bytes) = 0;
-  /// Either side may be on the host. Unless pinned, a host source may be reused at once.
+  /// Either side may be on the host.
   virtual void copy_bytes(void* to, const void* from, std::size_t bytes) = 0;
 
   virtual Mark mark(Lane lane) = 0;

@@ -14,12 +14,13 @@ std::size_t bytes_of(Index count) {
   return static_cast<std::size_t>(count) * sizeof(T);
 }
 
+/// Both wait for the panel lane.
 template <class T>
 void upload(Backend& backend, T* to, const std::vector<T>& host) {
   backend.copy_bytes(to, host.data(), host.size() * sizeof(T));
+  backend.finish(Lane::kPanel);
 }
 
-/// Waits for the panel lane.
 template <class T>
 std::vector<T> download(Backend& backend, const T* from, Index count) {
   std::vector<T> host(static_cast<std::size_t>(count));

@@ -31,7 +31,6 @@ class Mirrored {
   /// Uploads the host's values.
   MatrixView on_backend() {
     upload(backend_, buffer_.data(), values_);
-    backend_.finish(Lane::kPanel);
     return {buffer_.data(), shape_.rows, shape_.cols, shape_.stride, shape_.layout};
   }
 
@@ -72,9 +71,9 @@ std::vector<int> random_rows(int rows, int count) {
 class BackendTest : public OnEachBackend {
  protected:
   /// Factors one leaf of `body`, and returns its pivots.
-  std::vector<int> factor_leaf(MatrixView body, MatrixView top) {
+  std::vector<int> factor_leaf(MatrixView body, MatrixView top, PivotPeers* peers = nullptr) {
     const Buffer<int> pivots(backend(), body.cols);
-    backend().factor_leaf({body, top, pivots.data()}, {0, body.cols}, nullptr);
+    backend().factor_leaf({body, top, pivots.data()}, {0, body.cols}, peers);
     return download(backend(), pivots.data(), body.cols);
   }
 };
@@ -113,6 +112,47 @@ TEST_P(BackendTest, LeafChoosesExactlyTheTextbookPivots) {
           wrong += !(std::fabs(multipliers[factored.offset(i, j)] - body(i, j)) < 1e-10);
       }
       EXPECT_EQ(wrong, 0);
+    }
+  }
+}
+
+/// Another rank, which holds the pivot of every second column: a row of the identity, scaled to win.
+class AlternatingPeer final : public PivotPeers {
+ public:
+  static constexpr double kPivot = 0x1p200;
+
+  bool agree(double magnitude, int /*row*/, double* host_values, int count) override {
+    EXPECT_EQ(magnitude, std::fabs(host_values[0]));
+    if (rounds_++ % 2 == 0) return true;
+    std::fill_n(host_values, count, 0);
+    host_values[0] = kPivot;
+    return false;
+  }
+
+ private:
+  int rounds_ = 0;
+};
+
+TEST_P(BackendTest, LeafYieldsToAPeersPivots) {
+  for (const Index rows : {100, 20001, 70001}) {
+    if (rows > backend().traits().tallest_panel) continue;
+    // The peer's pivots eliminate nothing, so mine are those of the even columns alone.
+    const Index cols = backend().leaf_width(rows, true);
+    Mirrored body(backend(), rows, cols, Layout::kColumnMajor, 1);
+    Mirrored even(backend(), rows, cols / 2, Layout::kColumnMajor, 1);
+    Mirrored top(backend(), cols, cols, Layout::kRowMajor, 2);
+    for (Index j = 0; j < cols / 2; ++j) std::copy_n(&body(0, 2 * j), rows, &even(0, j));
+    const std::vector<int> alone =
+        factor_leaf(even.on_backend(), top.on_backend().block({0, cols / 2}, {0, cols / 2}));
+    AlternatingPeer peer;
+    const MatrixView shared_top = top.on_backend();
+    const std::vector<int> pivots = factor_leaf(body.on_backend(), shared_top, &peer);
+
+    const std::vector<double> values = top.fetch();
+    for (Index k = 0; k < cols; ++k) {
+      EXPECT_EQ(pivots[k], k % 2 == 0 ? alone[k / 2] : kNoRow) << rows << " rows, column " << k;
+      const double* const row = &values[shared_top.offset(k, 0)];
+      EXPECT_EQ(std::count(row, row + cols, 0.0), k % 2 == 0 ? 0 : cols) << rows << " rows, column " << k;
     }
   }
 }
