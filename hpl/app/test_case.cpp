@@ -66,10 +66,10 @@ TestResult TestRunner::run(const TestCase& test, double threshold, const Progres
 }
 
 /// Libraries load kernels, grow buffers and open connections on first use. Solving some other, smaller
-/// system gets that done off the clock.
+/// system gets that done off the clock. Odd and even orders take different kernels.
 void TestRunner::warm_up(const TestCase& test) {
-  const Index order = std::min(test.n, backend_.traits().warm_up_order);
-  if (order <= warmed_order_) return;
+  const Index order = std::min(test.n, backend_.traits().warm_up_order + test.n % 2);
+  if (order == warmed_order_) return;
   warmed_order_ = order;
   const System system(planner_.plan(order, test.nb).value(), grid_, backend_, kNetlibSeed + 1);
   system.generate();

@@ -62,6 +62,15 @@ std::uint64_t LaneStream::record() {
 
 void LaneStream::multiply(double alpha, MatrixView a, MatrixView b, double beta, MatrixView c) const {
   if (c.empty()) return;
+  // With an odd number of rows cuBLAS takes a kernel that is a quarter slower. From this many multiply-adds
+  // on, a launch of its own for the last row costs less. Columns come padded to an even number.
+  constexpr Index kWorthPeeling = Index{1} << 28;
+  if (c.rows % 2 == 1 && c.rows > 1 && c.rows * c.cols * a.cols >= kWorthPeeling) {
+    for (const Range rows : {Range{0, c.rows - 1}, Range{c.rows - 1, c.rows}}) {
+      multiply(alpha, a.row_block(rows), b, beta, c.row_block(rows));
+    }
+    return;
+  }
   const BlasProduct p = BlasProduct::of(a, b, c);
   HPL_CUBLAS(cublasDgemm, blas_.get(), form(p.a), form(p.b), narrow(p.c.rows), narrow(p.c.cols),
              narrow(p.a.cols), &alpha, p.a.data, narrow(p.a.stride), p.b.data, narrow(p.b.stride), &beta,

@@ -93,6 +93,18 @@ void factor_by_halves(Backend& backend, PanelView panel, Range cols, Index leaf_
   factor_by_halves(backend, panel, right, leaf_width, peers);
 }
 
+Index most_local_rows(const System& system) { return system.rows.seen_by(0).count_below(system.plan.n); }
+
+/// For gathered pivoting: the global rows of each process row, a stretch of equal length for each.
+std::vector<int> list_global_rows(const System& system) {
+  std::vector<int> rows;
+  for (int p = 0; p < system.grid.shape.p && system.plan.pivoting == Pivoting::kGathered; ++p) {
+    for (Index i = 0; i < most_local_rows(system); ++i)
+      rows.push_back(static_cast<int>(system.rows.seen_by(p).global(i)));
+  }
+  return rows;
+}
+
 }  // namespace
 
 PanelFactor::PanelFactor(const System& system, const Footprint& footprint, Transport& transport,
@@ -101,7 +113,7 @@ PanelFactor::PanelFactor(const System& system, const Footprint& footprint, Trans
       transport_(transport),
       exchange_(exchange),
       gathered_(system.backend, footprint.gathered_panel),
-      gathered_rows_(system.backend, footprint.local_rows) {}
+      global_rows_(system.backend, list_global_rows(system)) {}
 
 void PanelFactor::factor(Panel& panel) {
   system_.backend.copy(Lane::kPanel, panel.body(),
@@ -149,34 +161,28 @@ void PanelFactor::factor_gathered(Panel& panel) {
     transport_.send(body_of(grid.my_row, root));
     transport_.receive(all_of(grid.my_row, root));
   } else {
+    // The gathered panel is indexed by global row, and placed so that its first row is aligned.
+    const Range rows{panel.cols.begin, system_.plan.n};
+    const MatrixView gathered{gathered_.data() + round_up(rows.begin, kAlignment) - rows.begin, rows.end,
+                              panel.width(), round_up(rows.end, kAlignment), Layout::kColumnMajor};
+    const auto rows_of = [&](int p) {
+      const Index first = p * most_local_rows(system_) + system_.rows.seen_by(p).count_below(rows.begin);
+      return RowSelection{gathered, global_rows_.data() + first};
+    };
     // Every rank's rows pass through the root's body: its own first on the way in, and last on the way out.
-    const Index height = system_.plan.n - panel.cols.begin;
-    const MatrixView gathered{gathered_.data(), height, panel.width(), round_up(height, kAlignment),
-                              Layout::kColumnMajor};
     for (int distance = 0; distance < grid.shape.p; ++distance) {
       const int p = (root + distance) % grid.shape.p;
       if (p != root) transport_.receive(body_of(p, p));
-      backend.copy_rows(Lane::kPanel, gathered_rows(panel, gathered, p), {panel.body(p)}, panel.body(p).rows);
+      backend.copy_rows(Lane::kPanel, rows_of(p), {panel.body(p)}, panel.body(p).rows);
     }
-    factor_alone(panel, gathered);
+    factor_alone(panel, gathered.row_block(rows));
     for (int distance = 1; distance <= grid.shape.p; ++distance) {
       const int p = (root + distance) % grid.shape.p;
-      backend.copy_rows(Lane::kPanel, {panel.body(p)}, gathered_rows(panel, gathered, p), panel.body(p).rows);
+      backend.copy_rows(Lane::kPanel, {panel.body(p)}, rows_of(p), panel.body(p).rows);
       if (p != root) transport_.send(all_of(p, p));
     }
   }
   grid.col.broadcast(panel.host_pivots, root, [] {});
-}
-
-RowSelection PanelFactor::gathered_rows(const Panel& panel, MatrixView gathered, int p) {
-  const BlockCyclic rows = system_.rows.seen_by(p);
-  const Range local = rows.local({panel.cols.begin, system_.plan.n});
-  std::vector<int> places(static_cast<std::size_t>(local.size()));
-  for (Index i = 0; i < local.size(); ++i) {
-    places[i] = static_cast<int>(rows.global(local.begin + i) - panel.cols.begin);
-  }
-  upload(system_.backend, gathered_rows_.data(), places);
-  return {gathered, gathered_rows_.data()};
 }
 
 }  // namespace hpl

@@ -20,14 +20,12 @@ class PanelFactor {
   void factor_alone(Panel& panel, MatrixView body);
   void factor_by_column(Panel& panel);
   void factor_gathered(Panel& panel);
-  /// Where the rows of process row `p` lie in the gathered panel.
-  RowSelection gathered_rows(const Panel& panel, MatrixView gathered, int p);
 
   const System& system_;
   Transport& transport_;
   RowExchange& exchange_;
   Buffer<double> gathered_;
-  Buffer<int> gathered_rows_;
+  Buffer<int> global_rows_;
 };
 
 }  // namespace hpl

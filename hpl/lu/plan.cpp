@@ -30,7 +30,9 @@ Footprint::Footprint(const Plan& plan, GridShape shape)
       panel(round_up(plan.widest * plan.widest, kAlignment) + round_up(local_rows, kAlignment) * plan.widest),
       pivot_rows(plan.widest * local_cols),
       exchanged_rows(shape.p > 1 ? pivot_rows : 0),
-      gathered_panel(plan.pivoting == Pivoting::kGathered ? round_up(plan.n, kAlignment) * plan.widest : 0) {}
+      gathered_panel(plan.pivoting == Pivoting::kGathered
+                         ? round_up(plan.n, kAlignment) * plan.widest + kAlignment
+                         : 0) {}
 
 std::size_t Footprint::bytes() const {
   // The vectors and index lists come to less than this many values for each local row and column.
@@ -60,8 +62,8 @@ Planner::Planner(const Grid& grid, const Backend& backend, int sharers)
       works_in_background_(grid.all.any(!backend.traits().on_host || backend.traits().threads > 1)) {}
 
 std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
-  // A width that cannot taper is chosen for half way through.
-  const double divisor = is_single_rank() ? 1 : 2 * std::sqrt(shape_.p * shape_.q);
+  // Wide blocks load a grid's devices unevenly near the end, so their width is chosen for half way through.
+  const double divisor = (is_single_rank() || shares_device_ ? 1 : 2) * std::sqrt(shape_.p * shape_.q);
   Index width = backend_.panel_width(static_cast<Index>(static_cast<double>(n) / divisor));
   // A problem too small to deal out in the best blocks is a test of the grid, which NB should still shape.
   if (n < 2 * width * std::max(shape_.p, shape_.q)) width = std::min(width, requested_block);

@@ -24,10 +24,12 @@ void RowExchange::route(const Panel& panel) {
   std::vector<int> fillers(static_cast<std::size_t>(width));
   find_fillers(panel.host_pivots.data(), fillers.data(), width);
 
-  std::vector<int> lists(static_cast<std::size_t>(kListCount * width));
+  Backend& backend = system_.backend;
+  backend.wait(lists_uploaded_);
+  host_lists_.resize(static_cast<std::size_t>(kListCount * width));
   const auto list = [&](Index number, const int*& on_backend) {
     on_backend = lists_.data() + number * width;
-    return lists.data() + number * width;
+    return host_lists_.data() + number * width;
   };
   int* const sources = list(0, pivot_sources_);
   int* const places = list(1, pivot_places_);
@@ -55,7 +57,9 @@ void RowExchange::route(const Panel& panel) {
     pivots_of_.push_back(pivots);
     holes_of_.push_back(holes);
   }
-  upload(system_.backend, lists_.data(), lists);
+  // Waiting for the copy here would cost ranks that share a device one more turn on it.
+  backend.copy_bytes(lists_.data(), host_lists_.data(), bytes_of<int>(kListCount * width));
+  lists_uploaded_ = backend.mark(Lane::kPanel);
 }
 
 RowExchange::PivotRows RowExchange::exchange(Lane consumer, Range cols) {

@@ -47,6 +47,8 @@ class RowExchange {
   // In the buffers, rows are grouped by the process row that holds the pivot or the hole.
   std::vector<Range> pivots_of_;
   std::vector<Range> holes_of_;
+  std::vector<int> host_lists_;
+  Mark lists_uploaded_;
   Buffer<int> lists_;
   const int* pivot_sources_ = nullptr;  ///< By place in the buffer: the row on its owner.
   const int* pivot_places_ = nullptr;   ///< By pivot: its place in the buffer.
