@@ -16,6 +16,7 @@ add_subdirectory(hpl)
 if(HPL_DOCTOR_TOOL)
   add_subdirectory(linkcheck)
   add_subdirectory(rules)
+  add_subdirectory(tool)
 endif()
 
 if(HPL_DOCTOR_TESTS)

@@ -35,6 +35,8 @@ struct Fix {
   Strings removals;
   /// If set, the fix changes the user's stack, and is applied only when this option is given.
   std::string needs_option;
+  /// The edits name new libraries, so whatever fault those bring is this fix's to mend too.
+  bool brings_libraries = false;
 };
 
 struct Finding {

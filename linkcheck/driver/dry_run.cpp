@@ -11,11 +11,7 @@
 namespace linkcheck {
 namespace {
 
-constexpr std::chrono::seconds kCompileTimeLimit{600};
 constexpr std::string_view kPlaceholder = "hpl-doctor-inputs-";
-/// Options that only a link needs, or that would leave files behind.
-constexpr std::string_view kNotForCompiling =
-    "-o* -l* -L* -Wl,* -Xlinker=* -shared -M -M[MD]* -M[FTQP]* -save-temps* -keep --keep* -J*";
 
 /// Input files are kept from the driver: some need not exist yet, and there may be more than fit on a command
 /// line.

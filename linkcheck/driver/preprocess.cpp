@@ -82,6 +82,8 @@ Preprocessed preprocess(Toolchain& toolchain, const Command& compiler, const std
       return argument.kind != Argument::Kind::Option || matches_any(kNotForPreprocessing, argument.text);
     });
     Strings extra = dialect == Dialect::Gcc ? Strings{"-E", "-dD"} : Strings{"-E", "-Xcompiler", "-dD"};
+    // MPI's C++ bindings would pull in half the standard library.
+    append(extra, {"-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"});
     const bool header_only = source.starts_with('<');
     append(extra, header_only
                       ? Strings{"-include", std::string(between(source, "<", ">")), "-x", "c", "/dev/null"}

@@ -1,0 +1,119 @@
+// Flags that the driver or linker rejects.
+#include "rules/checks/check.h"
+#include "rules/knowledge/compilers.h"
+#include "rules/knowledge/cuda.h"
+#include "rules/stack/choice.h"
+#include "rules/subject/bundled_build.h"
+
+namespace rules {
+namespace {
+
+constexpr std::array kTexts{RuleText{
+    "flag-unsupported", "The driver rejects a flag, or the flag goes to a tool that it is not meant for.",
+    "Flags travel from one compiler's template to another's. `-mkl` is known only to Intel's driver; nvcc "
+    "passes host flags on only behind "
+    "`-Xcompiler` or `-Xlinker`; each CUDA release drops old GPUs.",
+    "Write the equivalent for this driver: for `-mkl`, MKL's libraries by name.",
+    "Deleting a refused GPU target that is your own GPU: that needs an older toolkit."}};
+
+Fixes mkl_by_name(Replay& replay, const Argument& flag) {
+  const Editor editor(replay);
+  Fixes fixes;
+  for (const Provider& provider : providers_for(replay, {Role::Blas, family_with_id("mkl")}, {})) {
+    const Strings words = link_words(replay, provider);
+    const Fix fix{.summary = sformat("name MKL's libraries instead: `{}`", join(words)),
+                  .edits = {editor.remove(flag.span), editor.add_libraries(words)},
+                  .brings_libraries = true};
+    fixes.insert(has_text(flag.text, "sequential") && has_text(join(words), "sequential") ? fixes.begin()
+                                                                                          : fixes.end(),
+                 fix);
+  }
+  return fixes;
+}
+
+/// The words to try in the flag's place, best first.
+std::vector<Strings> equivalents(Replay& replay, const Rejection& rejection) {
+  const std::string& flag = rejection.argument.text;
+  const std::optional<Strings> for_gcc = gcc_equivalent(flag);
+  if (dialect_of(rejection.tool) != Dialect::Nvcc)
+    return for_gcc ? std::vector<Strings>{*for_gcc} : std::vector<Strings>();
+  if (flag.starts_with("-Wl,")) return {{"-Xlinker", flag.substr(4)}};
+  if (!matches_any("*sm_* *compute_*", flag)) {
+    const Strings host = for_gcc.value_or(Strings{flag});
+    if (host.empty()) return {host};
+    return matches_any("-f* -m* -W* -pthread -no-pie -rdynamic", host[0])
+               ? std::vector<Strings>{{"-Xcompiler", host[0]}}
+               : std::vector<Strings>();
+  }
+  Strings targets;
+  for (const int sm : replay.machine().gpus()) targets.push_back(gencode_for(sm));
+  // With no GPU known, only a target that no current card has can be let go.
+  const bool ancient = matches_any("*_[123][0-9] *_[123][0-9],*", flag);
+  return targets.empty() && !ancient ? std::vector<Strings>() : std::vector<Strings>{targets};
+}
+
+Fixes fixes_for(Replay& replay, const Rejection& rejection) {
+  if (matches_any("-mkl -mkl=* -qmkl*", rejection.argument.text))
+    return mkl_by_name(replay, rejection.argument);
+  Fixes fixes;
+  for (const Strings& words : equivalents(replay, rejection)) {
+    fixes.push_back({.summary = words.empty() ? "remove it" : sformat("write `{}`", join(words)),
+                     .edits = {Editor(replay).replace(rejection.argument.span, words)},
+                     .brings_libraries = true});
+  }
+  return fixes;
+}
+
+void report(Replay& replay, const Rejection& rejection, Stage stage, Findings& findings) {
+  const Argument& flag = rejection.argument;
+  if (find_first(findings, [&](const Finding& finding) { return finding.subject == flag.text; }) != nullptr)
+    return;
+  Finding finding{.rule = "flag-unsupported",
+                  .stage = stage,
+                  .message = sformat("{} does not take `{}`", rejection.tool, join(flag.words)),
+                  .span = flag.span,
+                  .notes = {sformat("{} says: {}", rejection.tool, rejection.message)},
+                  .advice = "remove it, or write this compiler's equivalent",
+                  .subject = flag.text,
+                  .blame = flag.span,
+                  .candidates = [&replay, rejection] { return fixes_for(replay, rejection); }};
+  if (matches_any("-mkl* -qmkl*", flag.text)) {
+    finding.label = "only Intel's compilers know this";
+    finding.advice = install_advice(*family_with_id("mkl")) +
+                     "; then link `-lmkl_intel_lp64 -lmkl_gnu_thread -lmkl_core -lgomp`";
+  } else if (matches_any("*sm_* *compute_*", flag.text)) {
+    finding.advice = "name your GPU with `--gpu sm_NN`; if it is this one, it needs another CUDA release";
+  }
+  findings.push_back(std::move(finding));
+}
+
+void check(Replay& replay, Findings& findings) {
+  if (replay.command() == nullptr) return;
+  if (HplBuild* build = replay.hpl()) {
+    for (const Rejection& rejection : build->probe().rejected)
+      report(replay, rejection, Stage::Compile, findings);
+    BundledBuild* bundled = build->bundled();
+    if (bundled != nullptr && bundled->uses_gpu() && build->makefile().find("NVCCFLAGS") != nullptr) {
+      Command nvcc = bundled->nvcc();
+      std::vector<Rejection> rejected;
+      replay.machine().toolchain.ask_driver(nvcc, {"-dryrun", "-c", "solver.cu"}, rejected);
+      for (const Rejection& rejection : rejected) report(replay, rejection, Stage::Compile, findings);
+    }
+  }
+  for (const Rejection& rejection : replay.driver()->rejected)
+    report(replay, rejection, Stage::Link, findings);
+  for (const Word& option : replay.link()->unsupported_options) {
+    findings.push_back(
+        {.rule = "flag-unsupported",
+         .message = sformat("{} does not take `{}`", replay.link()->linker.name, option.text),
+         .span = option.span,
+         .subject = option.text,
+         .candidates = offer({{.summary = "remove it", .edits = {Editor(replay).remove(option.span)}}})});
+  }
+}
+
+}  // namespace
+
+extern const RuleFamily kFlagUnsupported{check, kTexts};
+
+}  // namespace rules

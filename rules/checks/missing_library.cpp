@@ -1,0 +1,181 @@
+// Symbols that nothing on the line defines.
+#include "rules/checks/undefined.h"
+#include "rules/stack/choice.h"
+
+namespace rules {
+namespace {
+
+constexpr std::array kTexts{
+    RuleText{"missing-library", "Nothing on the link line defines these symbols.",
+             "`-L` only names a folder to search. A GPU shim or NVBLAS defines `dgemm_` and a few others, "
+             "but HPL calls nine BLAS routines. A static library does not bring "
+             "the libraries that it needs, and a C compiler links neither the Fortran nor the C++ runtime.",
+             "Add the library that defines them, after its users. A host BLAS goes after a GPU shim.",
+             "Editing the shim's dlopen name, which cures a later fault; or adding -lcblas or -lblas at "
+             "random, which can bring in a second BLAS."}};
+
+/// Looking for a symbol of no known family may open every library there is.
+constexpr int kMostOpenSearches = 8;
+
+struct Group {
+  SymbolOwner owner;
+  Unexplained symbols;
+  std::vector<Provider> providers;
+};
+
+/// The symbols of one cause, taken from the front of the list.
+Group next_group(Replay& replay, Unexplained& symbols, int& searches_left) {
+  const UndefinedSymbol first = symbols.front();
+  Group group{owner_of_symbol(first.name)};
+  const LinkResult& link = *replay.link();
+  if (first.indirect_definer != kNobody) {
+    group.symbols = claim(symbols, [&](const UndefinedSymbol& symbol) {
+      return symbol.indirect_definer == first.indirect_definer;
+    });
+    const std::string name = link.input_of(first.indirect_definer).needed_name();
+    for (const std::string& spelling : {std::string(between(name, "lib", ".so")), ":" + name}) {
+      for (const InstalledLibrary& copy : replay.providers().named(spelling)) {
+        if (replay.providers().defines(*copy.file, first.name)) group.providers.push_back({nullptr, {copy}});
+      }
+    }
+  } else if (group.owner.known()) {
+    group.symbols = claim(symbols, [&](const UndefinedSymbol& symbol) {
+      return symbol.indirect_definer == kNobody && owner_of_symbol(symbol.name) == group.owner;
+    });
+    if (group.owner.role != Role::Mpi)
+      group.providers = providers_for(replay, group.owner, names_of(group.symbols));
+  } else {
+    if (!first.hidden_in_output && first.name != "main" && searches_left-- > 0)
+      group.providers = replay.providers().of_any_name(first.name);
+    const File* file = group.providers.empty() ? nullptr : group.providers[0].libraries[0].file;
+    group.symbols = claim(symbols, [&](const UndefinedSymbol& symbol) {
+      if (symbol.name == first.name) return true;
+      return file != nullptr ? replay.providers().defines(*file, symbol.name)
+                             : searches_left <= 0 && !owner_of_symbol(symbol.name).known();
+    });
+  }
+  return group;
+}
+
+Fixes fixes_for(Replay& replay, const Group& group) {
+  if (group.owner.role == Role::Mpi) return mpi_replacements(replay);
+  const Editor editor(replay);
+  const LinkResult& link = *replay.link();
+  const Span user = library_that_needs(link, group.symbols.back());
+  const bool blas_is_linked = std::any_of(link.inputs.begin(), link.inputs.end(), [](const LinkInput& input) {
+    const Family* family = input.item.span ? family_of_name(base_name(input.path)) : nullptr;
+    return family != nullptr && family->role == Role::Blas;
+  });
+  Fixes fixes;
+  for (const Provider& provider : group.providers) {
+    const std::string option = option_needed(replay, provider.family);
+    if (group.owner.role == Role::Blas && blas_is_linked &&
+        provider.family != chosen_family(replay, Role::Blas))
+      continue;
+    const Strings words = link_words(replay, provider);
+    const std::size_t count = group.symbols.size();
+    fixes.push_back({.summary = sformat("append `{}`: {} defines {}", join(words), provider.path(),
+                                        count == 1   ? "it"
+                                        : count == 2 ? "both"
+                                                     : sformat("all {}", count)),
+                     .edits = {editor.add_libraries(words, user)},
+                     .needs_option = option,
+                     .brings_libraries = true});
+  }
+  // A second BLAS is never added; the first is replaced.
+  if (group.owner.role == Role::Blas && blas_is_linked)
+    append(fixes, blas_replacements(replay, blas_symbols_used(link)));
+  return fixes;
+}
+
+/// Points at a -L that holds the provider, which is the usual slip; else at the libraries or the user.
+void point(Replay& replay, const Group& group, Finding& finding) {
+  const LinkResult& link = *replay.link();
+  const UndefinedSymbol& first = group.symbols.front();
+  finding.span = Editor(replay).libraries_span(group.owner.role);
+  if (!finding.span && first.user != kNobody) finding.span = link.input_of(first.user).item.span;
+  for (const Word& folder : group.providers.empty() ? Words() : link.line.library_folders) {
+    const std::string real = replay.files().root().resolve(join_path(link.folder, folder.text)).path;
+    const bool unused = std::none_of(link.inputs.begin(), link.inputs.end(), [&](const LinkInput& input) {
+      return input.item.span && folder_of(input.path) == folder.text;
+    });
+    if (!folder.span || !unused ||
+        real != replay.files().root().resolve(folder_of(group.providers[0].path())).path)
+      continue;
+    finding.span = folder.span;
+    finding.label = "searched, but no -l names a library in it";
+  }
+}
+
+void add_blas_notes(Replay& replay, const Group& group, Finding& finding) {
+  const LinkResult& link = *replay.link();
+  std::map<std::string, Strings> supplied;
+  for (const std::string& symbol : blas_symbols_used(link)) {
+    if (const LinkInput* provider = link.provider_of(symbol))
+      supplied[base_name(provider->path)].push_back(symbol);
+  }
+  for (const auto& [library, names] : supplied)
+    finding.notes.push_back(
+        sformat("{} supplies only {}", library, join(names, names.size() == 2 ? " and " : ", ")));
+  Strings others;
+  for (const Provider& provider : group.providers) {
+    if (provider.family != group.providers[0].family) add_once(others, provider.family->name);
+  }
+  if (!others.empty()) finding.notes.push_back("also installed: " + join(others, ", "));
+}
+
+std::string advice_for(Replay& replay, const Group& group) {
+  const UndefinedSymbol& first = group.symbols.front();
+  if (first.hidden_in_output)
+    return "the program defines it with hidden visibility; give it default visibility";
+  if (first.name == "main") return "add the object that holds main, or link with -shared";
+  if (!group.owner.known())
+    return group.providers.empty() ? "no installed library defines it; name more folders with `--search DIR`"
+                                   : "link " + group.providers[0].path();
+  const Family* family =
+      group.owner.family != nullptr ? group.owner.family : chosen_family(replay, group.owner.role);
+  // Of the common libraries, only MKL also has the Fortran routines without their underscore.
+  if (group.owner.role == Role::Blas && family == nullptr && blas_routine_of(first.name) == first.name) {
+    return sformat("this spelling is MKL's: {}; or call `{}_`, which any BLAS and LAPACK has",
+                   install_advice(*family_with_id("mkl")), first.name);
+  }
+  const std::span<const Family> all = families();
+  if (family == nullptr)
+    family = find_first(all, [&](const Family& candidate) { return candidate.role == group.owner.role; });
+  return install_advice(*family);
+}
+
+}  // namespace
+
+void explain_by_missing_library(Replay& replay, Unexplained& symbols, Findings& findings) {
+  for (int searches_left = kMostOpenSearches; !symbols.empty();) {
+    const Group group = next_group(replay, symbols, searches_left);
+    const UndefinedSymbol& first = group.symbols.front();
+    const std::size_t count = group.symbols.size();
+    const std::string what = group.owner.family != nullptr
+                                 ? sformat("{} of {}", counted(count, "symbol"), group.owner.name())
+                             : group.owner.known() ? counted(count, group.owner.name() + " routine")
+                                                   : counted(count, "symbol");
+    Finding finding{.rule = "missing-library",
+                    .message = sformat("nothing on the link line defines {} that {} {}", what,
+                                       user_name(replay, first), group.owner.known() ? "calls" : "needs"),
+                    .advice = advice_for(replay, group),
+                    .symbols = names_of(group.symbols),
+                    .subject = group.owner.known() ? group.owner.name() : first.name,
+                    .blame = library_that_needs(*replay.link(), first),
+                    .candidates = [&replay, group] { return fixes_for(replay, group); }};
+    if (!group.providers.empty()) finding.files = {group.providers[0].path()};
+    if (first.indirect_definer != kNobody) {
+      finding.notes.push_back(
+          sformat("{} is only another library's dependency, which ld does not link against",
+                  replay.link()->name_of(first.indirect_definer)));
+    }
+    point(replay, group, finding);
+    if (group.owner.role == Role::Blas) add_blas_notes(replay, group, finding);
+    findings.push_back(std::move(finding));
+  }
+}
+
+extern const RuleFamily kMissingLibrary{nullptr, kTexts};
+
+}  // namespace rules

@@ -1,0 +1,116 @@
+#include "rules/checks/shared_fixes.h"
+
+#include "rules/knowledge/hpl.h"
+#include "rules/subject/tree_build.h"
+
+namespace rules {
+
+Fix search_folder_fix(Replay& replay, const LinkItem& library, const std::string& folder,
+                      const Argument* replaced) {
+  const Editor editor(replay);
+  const std::string flag = "-L" + folder;
+  if (replaced == nullptr) {
+    return {.summary = sformat("add `{}`", flag),
+            .edits = {editor.replace(library.span, {flag, library.spelling()})},
+            .brings_libraries = true};
+  }
+  // The library is written anew, unchanged, so that this fix answers for its run path too.
+  return {.summary = sformat("write `{}` in place of `{}`", flag, replaced->text),
+          .edits = {editor.replace(replaced->span, {flag}),
+                    {library.span, std::string(replay.subject().sources.text_of(library.span))}},
+          .brings_libraries = true};
+}
+
+Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string& folder) {
+  if (replay.link() == nullptr || !replay.options().run_paths || has_text(folder, ":")) return {};
+  const Editor editor(replay);
+  const Words& present = replay.link()->line.run_paths;
+  const auto fix = [&](const Strings& more) {
+    Strings words = editor.for_linker({"-rpath", folder});
+    append(words, more);
+    std::string text = editor.spell(words);
+    // A folder of the tree is written so that the file still works when the tree has moved.
+    if (const TreeBuild* tree = replay.tree(); tree != nullptr && is_inside(folder, tree->top()) &&
+                                               replay.hpl()->makefile().value_of("TOPdir") == tree->top()) {
+      text = replace_all(text, tree->top(), "$(TOPdir)");
+    }
+    Edit edit = editor.add_libraries(words);
+    edit.replacement = replace_all(edit.replacement, editor.spell(words), text);
+    return Fix{.summary = sformat("add the run path `{}`", text), .edits = {edit}};
+  };
+  Fixes fixes;
+  if (!contains(texts_of(present), folder)) fixes.push_back(fix({}));
+  if (!present.empty() && present[0].span) {
+    const Strings words = editor.for_linker({"-rpath", folder});
+    const Argument* first = find_first(replay.command()->arguments, [&](const Argument& argument) {
+      return argument.span && has_text(argument.text, "-rpath");
+    });
+    if (first != nullptr)
+      fixes.push_back({.summary = sformat("put the run path `{}` first", join(words)),
+                       .edits = {editor.insert_before(first->span, editor.spell(words))}});
+  }
+  // RUNPATH serves only the program's own libraries. RPATH also serves theirs, and comes before
+  // LD_LIBRARY_PATH.
+  fixes.push_back(fix(editor.for_linker({"--disable-new-dtags"})));
+  Strings direct = editor.for_linker({"--push-state", "--no-as-needed"});
+  direct.push_back(replay.sysroot() + join_path(folder, name));
+  append(direct, editor.for_linker({"--pop-state"}));
+  fixes.push_back(fix(direct));
+  return fixes;
+}
+
+Fixes respell_blas_calls(Replay& replay, const std::string& symbol) {
+  const Editor editor(replay);
+  const std::string define = define_for_spelling(symbol);
+  if (define.empty()) return {};
+  const bool cblas = symbol.starts_with("cblas_");
+  Fix fix;
+  Strings removed;
+  bool present = define == "-DAdd_";  // That is the default.
+  for (const Argument* argument : replay.hpl()->compile().matching(kSpellingDefines)) {
+    if (cblas || argument->text.starts_with(define)) continue;
+    const bool takes_place = argument->text != "-DHPL_CALL_CBLAS" && removed.empty();
+    fix.edits.push_back(editor.replace(argument->span, takes_place ? Strings{define} : Strings()));
+    removed.push_back(argument->text);
+    present = present || takes_place;
+  }
+  if (!present && !replay.hpl()->compile().has(define))
+    fix.edits.push_back(editor.add_compile_flags({define}, cblas ? "HPL_OPTS" : "F2CDEFS"));
+  fix.summary = removed.empty() ? sformat("add `{}`", define)
+                                : sformat("compile with `{}`, not `{}`", define, join(removed));
+  return {fix};
+}
+
+bool is_cuda_stub(const File& file) {
+  // The driver's library is tens of megabytes, and talks to the kernel.
+  constexpr std::size_t kLargestStub = std::size_t{2} << 20;
+  return file.is_shared_library() && file.defines("cuInit") && file.bytes.size() < kLargestStub &&
+         !file.binary->imports_any("ioctl dlopen");
+}
+
+Strings loadable_copies(Replay& replay, const std::string& name) {
+  Strings copies;
+  std::vector<const File*> seen;
+  Strings folders = replay.run_time_folders();
+  // The copy that was linked is the one that was meant.
+  for (const LinkInput& input : replay.link() != nullptr ? replay.link()->inputs : std::vector<LinkInput>()) {
+    if (!input.file->is_shared_library() || input.needed_name() != name) continue;
+    for (const std::string& path :
+         {input.file->real_path, tidy_path(join_path(replay.link()->folder, input.path))}) {
+      if (is_inside(path, replay.sysroot()))
+        folders.insert(folders.begin(), folder_of(path).substr(replay.sysroot().size()));
+    }
+  }
+  for (const std::string& folder : folders) {
+    const std::string path = join_path(folder, base_name(name));
+    const File& file = replay.loader().files().open(path);
+    if (!file.is_shared_library() || file.target != replay.load()->request.binary->target ||
+        is_cuda_stub(file) || contains(seen, &file))
+      continue;
+    seen.push_back(&file);
+    copies.push_back(path);
+  }
+  return copies;
+}
+
+}  // namespace rules

@@ -1,0 +1,124 @@
+// Compilers, linkers and archivers that are not there.
+#include "rules/checks/check.h"
+#include "rules/knowledge/compilers.h"
+#include "rules/knowledge/cuda.h"
+#include "rules/stack/choice.h"
+#include "rules/subject/bundled_build.h"
+
+namespace rules {
+namespace {
+
+constexpr std::array kTexts{RuleText{
+    "tool-missing", "CC, LINKER or the archiver does not exist, or an MPI wrapper has no compiler behind it.",
+    "HPL's templates name g77, which left GCC in 2005, and paths from other people's clusters. A Fortran MPI "
+    "wrapper is often installed without its compiler.",
+    "Name a tool that exists. HPL is C, so the C compiler can also link it.",
+    "Linking g77 to gfortran in /usr/bin, which hides the fault from the next machine."}};
+
+Fixes replacements(Replay& replay, const BuildTool& tool) {
+  const Editor editor(replay);
+  const Word& word = tool.command.tool;
+  const std::string name = base_name(word.text);
+  Fixes fixes;
+  const auto propose = [&](const std::string& replacement, std::string needs_option) {
+    if (replacement == word.text || !find_program(replacement, tool.command.environment)) return;
+    fixes.push_back({.summary = sformat("use `{}`", replacement),
+                     .edits = {editor.replace(word.span, {replacement})},
+                     .needs_option = std::move(needs_option)});
+  };
+  const bool from_environment = editor.environment_behind(word.span) != nullptr;
+  if (!replay.options().cc.empty() && tool.variable == "CC") propose(replay.options().cc, {});
+  if (dialect_of(name) == Dialect::MpiWrapper) {
+    for (const MpiInstall& install : find_mpi_installs(replay.machine(), {}, host_target())) {
+      propose(tool.variable == "LINKER" ? install.wrapper : wrapper_like(name, install),
+              option_needed(replay, install.family, word.span));
+    }
+  } else {
+    Strings names{name};
+    append(names, successors_of(name));
+    for (const std::string& other : names) propose(other, from_environment ? "--cc " + other : "");
+  }
+  const bool own_word =
+      tool.variable == "LINKER" && word.span != replay.hpl()->tools().front().command.tool.span;
+  if (own_word || (tool.variable == "LINKER" && word.text.empty())) {
+    const Fix with_cc{.summary = "link with the C compiler: LINKER = $(CC)",
+                      .edits = editor.set_variable("LINKER", "$(CC)")};
+    fixes.insert(matches_any("g77 f77 mpif*", name) || fixes.empty() ? fixes.begin() : fixes.end(), with_cc);
+  }
+  return fixes;
+}
+
+void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
+  const Word& word = tool.command.tool;
+  const bool reported = find_first(findings, [&](const Finding& finding) {
+                          return word.span && finding.span == word.span;
+                        }) != nullptr;
+  if (reported || matches_any("echo true :", word.text)) return;
+  const Unwrapped driver = replay.machine().toolchain.unwrap(tool.command);
+  if (driver.tool_exists) return;
+
+  const std::string package = package_of_tool(base_name(driver.command.tool.text));
+  Finding finding{.rule = "tool-missing",
+                  .stage = Stage::Make,
+                  .message = sformat("{} is `{}`, which does not exist", tool.variable, word.text),
+                  .span = word.span,
+                  .label = has_text(word.text, "/") ? "no such program" : "not on PATH",
+                  .advice = package.empty() ? "load its module, or name a tool that is installed"
+                                            : "load its module, or install " + package,
+                  .files = {word.text},
+                  .subject = tool.variable,
+                  .candidates = [&replay, tool] { return replacements(replay, tool); }};
+  if (word.text.empty()) finding.message = tool.variable + " is empty";
+  if (!driver.wrapper_failure.empty()) {
+    finding.message = sformat("{} is the MPI wrapper `{}`, which does not work: {}", tool.variable, word.text,
+                              driver.wrapper_failure);
+    finding.label.clear();
+  }
+  if (const Reference* variable = Editor(replay).environment_behind(word.span);
+      variable != nullptr && !variable->origin) {
+    finding.notes.push_back(variable->name + " is not set; is a `module load` missing?");
+  }
+  findings.push_back(std::move(finding));
+}
+
+void check_cuda_toolkit(Replay& replay, BundledBuild& build, Findings& findings) {
+  if (build.cuda() != nullptr && !build.cuda()->nvcc.empty()) return;
+  const std::vector<const Argument*> askers = replay.arguments("-DCUDA -lcublas*");
+  Finding finding{
+      .rule = "tool-missing",
+      .stage = Stage::Make,
+      .message = sformat("the GPU solver needs a CUDA toolkit with nvcc for {}, and none was found",
+                         describe(build.target())),
+      .span = askers.empty() ? Span() : askers[0]->span,
+      .label = "this asks for the GPU",
+      .advice = "load CUDA's module, install the toolkit, or name it with `--cuda DIR`",
+      .subject = "CUDA"};
+  const Processor* processor = processor_of(build.target());
+  for (const CudaToolkit& toolkit : find_cuda_toolkits(replay.machine(), {}, host_target(), {})) {
+    const std::string reason =
+        why_processor_unsupported(toolkit.release, processor != nullptr ? processor->name : "");
+    if (!reason.empty())
+      finding.notes.push_back(sformat("{} is CUDA {}: {}", toolkit.home, toolkit.release, reason));
+  }
+  findings.push_back(std::move(finding));
+}
+
+void check(Replay& replay, Findings& findings) {
+  if (replay.hpl() != nullptr) {
+    for (const BuildTool& tool : replay.hpl()->tools()) check_tool(replay, tool, findings);
+    if (BundledBuild* bundled = replay.hpl()->bundled(); bundled != nullptr && bundled->uses_gpu())
+      check_cuda_toolkit(replay, *bundled, findings);
+  } else if (replay.command() != nullptr) {
+    // A driver from another machine is no fault of the line, which is then taken literally.
+    const Command& command = *replay.command();
+    const bool obsolete = matches_any("g77 f77", base_name(command.tool.text));
+    if (obsolete || !replay.driver()->driver.wrapper_failure.empty())
+      check_tool(replay, {"the driver", command}, findings);
+  }
+}
+
+}  // namespace
+
+extern const RuleFamily kToolMissing{check, kTexts};
+
+}  // namespace rules

@@ -1,0 +1,98 @@
+#include "rules/checks/undefined.h"
+
+#include "rules/knowledge/libraries.h"
+
+namespace rules {
+namespace {
+
+constexpr std::array kTexts{
+    RuleText{"missing-device-link", "Relocatable device code was never device-linked.",
+             "An object compiled with -rdc or -dc refers to `__cudaRegisterLinkedBinary_*`, which only "
+             "nvcc's device-link step defines. A host compiler skips that step.",
+             "Link with nvcc, or run `nvcc -dlink` on the objects and add its output and -lcudadevrt.",
+             "Adding more CUDA libraries: none defines that symbol."}};
+
+/// A symbol that an unusable input would probably have supplied is only a symptom.
+bool is_symptom(const LinkResult& link, const UndefinedSymbol& symbol) {
+  const SymbolOwner owner = owner_of_symbol(symbol.name);
+  return std::any_of(link.problems.begin(), link.problems.end(), [&](const InputProblem& problem) {
+    const Family* family =
+        family_of_name(problem.item.kind == LinkItem::Kind::Library ? "lib" + problem.item.name + ".so"
+                                                                    : base_name(problem.item.name));
+    if (family == nullptr || !owner.known()) return true;
+    return family == owner.family ||
+           (owner.role != Role::Other &&
+            (family->role == owner.role || (family->role == Role::GpuBlas && owner.role == Role::Blas)));
+  });
+}
+
+/// A library whose own dependency is not found has every symbol of that undefined. The load rules name that
+/// cause.
+bool waits_for_dependency(Replay& replay, const UndefinedSymbol& symbol) {
+  const LinkResult& link = *replay.link();
+  if (symbol.user == kNobody || replay.load() == nullptr) return false;
+  return std::any_of(link.missing_dependencies.begin(), link.missing_dependencies.end(),
+                     [&](const MissingDependency& dependency) {
+                       return dependency.needed_by == link.contributors[symbol.user].input &&
+                              !belongs_to_driver(dependency.name) &&
+                              find_first(replay.load()->missing, [&](const LibrarySearch& search) {
+                                return search.name == dependency.name;
+                              }) != nullptr;
+                     });
+}
+
+void explain_by_device_link(Replay& replay, Unexplained& symbols, Findings& findings) {
+  const Unexplained claimed = claim(symbols, [](const UndefinedSymbol& symbol) {
+    return symbol.name.starts_with("__cudaRegisterLinkedBinary");
+  });
+  if (claimed.empty()) return;
+  const LinkInput& user = replay.link()->input_of(claimed[0].user);
+  findings.push_back(
+      {.rule = "missing-device-link",
+       .message = sformat("{} holds relocatable device code, which nothing device-links",
+                          user_name(replay, claimed[0])),
+       .span = user.item.span,
+       .advice = sformat("link with nvcc; or run `nvcc -dlink {} -o dlink.o` and add `dlink.o -lcudadevrt`",
+                         user.path),
+       .symbols = names_of(claimed),
+       .files = {user.path}});
+}
+
+void check(Replay& replay, Findings& findings) {
+  if (replay.link() == nullptr) return;
+  Unexplained symbols = replay.link()->undefined;
+  claim(symbols, [&](const UndefinedSymbol& symbol) { return waits_for_dependency(replay, symbol); });
+  explain_by_device_link(replay, symbols, findings);
+  explain_by_link_order(replay, symbols, findings);
+  claim(symbols, [&](const UndefinedSymbol& symbol) { return is_symptom(*replay.link(), symbol); });
+  explain_by_spelling(replay, symbols, findings);
+  explain_by_missing_object(replay, symbols, findings);
+  explain_by_missing_library(replay, symbols, findings);
+}
+
+}  // namespace
+
+Strings names_of(const Unexplained& symbols) {
+  Strings names;
+  for (const UndefinedSymbol& symbol : symbols) names.push_back(symbol.name);
+  return names;
+}
+
+std::string user_name(Replay& replay, const UndefinedSymbol& symbol) {
+  const LinkResult& link = *replay.link();
+  if (symbol.user == kNobody || replay.hpl() == nullptr) return link.name_of(symbol.user);
+  const File& file = *link.input_of(symbol.user).file;
+  const bool own = (file.planned && !file.is_shared_library()) ||
+                   matches_any("libhpl.a HPL_*.o", base_name(file.real_path));
+  return !own ? link.name_of(symbol.user) : replay.tree() != nullptr ? "HPL" : "the solver";
+}
+
+Span library_that_needs(const LinkResult& link, const UndefinedSymbol& symbol) {
+  if (symbol.user == kNobody) return {};
+  const LinkInput& input = link.input_of(symbol.user);
+  return input.file->archive || input.file->is_shared_library() ? input.item.span : Span();
+}
+
+extern const RuleFamily kUndefined{check, kTexts};
+
+}  // namespace rules

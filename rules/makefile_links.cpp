@@ -1,0 +1,209 @@
+#include "rules/makefile_links.h"
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
+#include "linkcheck/support/path.h"
+#include "rules/mend.h"
+
+namespace rules {
+namespace {
+
+bool is_link(const Command& command) {
+  const bool has_inputs = find_first(command.arguments, [](const Argument& argument) {
+                            return argument.kind != Argument::Kind::Option;
+                          }) != nullptr;
+  return dialect_of(command.tool.text) != Dialect::Unknown && has_inputs &&
+         !command.has("-c -S -E -M -MM -dc -dw -ptx -cubin -dlink -lib");
+}
+
+class MakefileChecker {
+ public:
+  MakefileChecker(Machine& machine, const std::string& name)
+      : machine_(machine), name_(name), path_(join_path(machine.options.folder, name)) {
+    sources_.load(name, path_);
+  }
+
+  Report check(const std::string& target) {
+    std::vector<Command> commands = dry_run_commands(target, {});
+    if (std::none_of(commands.begin(), commands.end(), is_link))
+      commands = dry_run_commands(target, remake_everything());
+    if (std::none_of(commands.begin(), commands.end(), is_link))
+      throw Error(sformat("make runs no link command for {}",
+                          target.empty() ? "the first target of " + name_ : target));
+    for (const Command& command : commands) {
+      if (is_link(command)) {
+        check_link(command);
+      } else if (dialect_of(command.tool.text) != Dialect::Unknown && command.has("-c -dc -dlink")) {
+        compile(command);
+      } else if (matches_any("ar *-ar", base_name(command.tool.text))) {
+        archive(command);
+      }
+    }
+    return std::move(report_);
+  }
+
+ private:
+  const Outcome& ask_make(const Strings& more) {
+    Strings words{"make", "-n", "-w", "-f", base_name(path_)};
+    append(words, machine_.options.overrides);
+    append(words, more);
+    return machine_.toolchain.ask(words,
+                                  {.folder = folder_of(path_), .environment = machine_.options.environment});
+  }
+
+  /// For a target that is up to date. -B alone would really remake the included makefiles.
+  Strings remake_everything() {
+    Strings options{"-B"};
+    const std::string database = ask_make({"-p", "-q"}).output;
+    for (const std::string& file : split_blanks(between(database, "\nMAKEFILE_LIST :=", "\n")))
+      append(options, {"-o", file});
+    return options;
+  }
+
+  std::vector<Command> dry_run_commands(const std::string& target, Strings options) {
+    if (!target.empty()) options.push_back(target);
+    const Outcome& answer = ask_make(options);
+    if (answer.status != 0) throw Error(sformat("make cannot evaluate {}: {}", name_, trim(answer.errors)));
+    const Environment& environment = machine_.options.environment;
+    std::vector<Command> commands;
+    Strings folders{folder_of(path_)};
+    for (const std::string& line : split(replace_all(answer.output, "\\\n", " "), '\n')) {
+      if (has_text(line, ": Entering directory '"))
+        folders.emplace_back(between(line + '\n', "directory '", "'\n"));
+      if (has_text(line, ": Leaving directory '") && folders.size() > 1) folders.pop_back();
+      // Only a line that starts a tool of ours has its substitutions run.
+      const Strings words = split_blanks(line);
+      if (std::none_of(words.begin(), words.end(), [](const std::string& word) {
+            return dialect_of(word) != Dialect::Unknown || matches_any("ar *[-/]ar", word);
+          }))
+        continue;
+      std::string folder = folders.back();
+      const auto substitute = [&](const std::string& script) {
+        return machine_.toolchain.run_shell(script, folder, environment);
+      };
+      for (const Words& simple : split_commands(TracedText(line), {folder, environment, substitute})) {
+        if (simple[0].text == "cd" && simple.size() == 2) folder = join_path(folder, simple[1].text);
+        commands.push_back(Command::parse(simple, folder, environment));
+      }
+    }
+    return commands;
+  }
+
+  static std::string output_of(const Command& command, const std::string& otherwise) {
+    const std::vector<const Argument*> outputs = command.matching("-o?*");
+    return tidy_path(join_path(command.folder, outputs.empty() ? otherwise : outputs.back()->text.substr(2)));
+  }
+
+  void compile(const Command& command) {
+    Strings options{command.tool.text};
+    for (const Argument& argument : command.arguments) {
+      if (argument.kind == Argument::Kind::Option && !matches_any(kNotForCompiling, argument.text))
+        append(options, argument.words);
+    }
+    const std::string modules = folder_of(machine_.toolchain.scratch_path("modules", "module"));
+    for (const Argument& source : command.arguments) {
+      if (source.kind != Argument::Kind::Source) continue;
+      const std::string name = base_name(source.text);
+      const std::string object = output_of(command, name.substr(0, name.rfind('.')) + ".o");
+      Strings words = options;
+      if (matches_any("*.[fF]*", name))
+        append(words, {dialect_of(words[0]) == Dialect::Gcc ? "-J" : "-module", modules});
+      append(words, {source.text, "-o", machine_.toolchain.scratch_path(object, base_name(object))});
+      const Outcome& answer = machine_.toolchain.ask(words, command, kCompileTimeLimit);
+      if (answer.status != 0)
+        throw Error(sformat("{} does not compile, so its link cannot be checked: {}", source.text,
+                            trim(answer.errors)));
+      planned_.planned_binaries[object] = machine_.files().open(words.back()).binary;
+    }
+  }
+
+  void archive(const Command& command) {
+    const Strings words = command.words();
+    if (words.size() < 4 || words[1].find_first_of("rq") == std::string::npos) return;
+    const std::string path = tidy_path(join_path(command.folder, words[2]));
+    std::vector<ArchiveMember> members;
+    for (auto word = words.begin() + 3; word != words.end(); ++word) {
+      const std::string object = tidy_path(join_path(command.folder, *word));
+      const auto planned = planned_.planned_binaries.find(object);
+      members.push_back({base_name(object),
+                         planned != planned_.planned_binaries.end() ? planned->second
+                                                                    : machine_.files().open(object).binary,
+                         "it does not exist"});
+    }
+    // ar adds to what is there.
+    const std::shared_ptr<const Archive> before = planned_.planned_archives.contains(path)
+                                                      ? planned_.planned_archives[path]
+                                                      : machine_.files().open(path).archive;
+    for (const ArchiveMember* member : before ? before->members() : std::vector<const ArchiveMember*>()) {
+      if (find_first(members, [&](const ArchiveMember& other) { return other.name == member->name; }) ==
+          nullptr)
+        members.push_back(*member);
+    }
+    planned_.planned_archives[path] = Archive::described(std::move(members));
+  }
+
+  /// Where a word of a command is written in the Makefile: in an assignment for choice.
+  Span find_word(std::string_view word) const {
+    const std::string& text = sources_.file(1).text;
+    Span found;
+    for (std::size_t at = word.empty() ? std::string::npos : text.find(word); at != std::string::npos;
+         at = text.find(word, at + 1)) {
+      const std::size_t end = at + word.size();
+      if ((at > 0 && !is_blank(text[at - 1]) && text[at - 1] != '=') ||
+          (end < text.size() && !is_blank(text[end])))
+        continue;
+      const std::string line = text.substr(text.rfind('\n', at) + 1, at - text.rfind('\n', at) - 1);
+      const Span span{1, static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(end)};
+      if (has_text(line, "=") && !has_text(line, "#")) return span;
+      if (!found && !has_text(line, "#")) found = span;
+    }
+    return found;
+  }
+
+  Span libraries_variable() const {
+    for (const char* name : {"LDLIBS", "LIBS", "LDFLAGS"}) {
+      for (const char* follower : {" ", "\t", "=", ":", "+"}) {
+        const std::size_t at = ("\n" + sources_.file(1).text).find(sformat("\n{}{}", name, follower));
+        if (at != std::string::npos)
+          return {1, static_cast<std::uint32_t>(at),
+                  static_cast<std::uint32_t>(at + std::string_view(name).size())};
+      }
+    }
+    return {};
+  }
+
+  void check_link(const Command& command) {
+    Subject subject = Subject::link_command(command.words(), command.folder);
+    subject.planned_binaries = planned_.planned_binaries;
+    subject.planned_archives = planned_.planned_archives;
+    Mended mended = mend(machine_, subject, Assume::Anything);
+    report_.context.push_back("make would run: " + shell_join(command.words()));
+    for (Finding& finding : mended.report.findings) {
+      const bool wants_library =
+          finding.rule == "missing-library" && finding.label.empty() && libraries_variable();
+      const Span span =
+          wants_library ? libraries_variable() : find_word(subject.sources.text_of(finding.span));
+      if (span) finding.location = sources_.locate(span);
+      // The fix is proven on the command, but it is for the user to make in the Makefile.
+      if (finding.fix) finding.advice = std::exchange(finding.fix, std::nullopt)->summary;
+      report_.findings.push_back(std::move(finding));
+    }
+    for (const std::string& reason : mended.report.unknown) add_once(report_.unknown, reason);
+    planned_.planned_binaries[output_of(command, "a.out")] = mended.replay->link()->output;
+  }
+
+  Machine& machine_;
+  std::string name_;
+  std::string path_;
+  Sources sources_;
+  Subject planned_;  ///< Holds what the steps so far will have made.
+  Report report_;
+};
+
+}  // namespace
+
+Report check_makefile(Machine& machine, const std::string& name, const std::string& target) {
+  return MakefileChecker(machine, name).check(target);
+}
+
+}  // namespace rules

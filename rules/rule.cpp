@@ -1,0 +1,34 @@
+#include "rules/rule.h"
+
+#include <array>
+
+namespace rules {
+
+extern const RuleFamily kStrayCharacter, kTreeSettings, kToolMissing, kMissingHeader, kFlagUnsupported,
+    kCompileFlags, kMissingInput, kUnusableInput, kMixedMpi, kUndefined, kLinkOrder, kSymbolMangling,
+    kMissingObject, kMissingLibrary, kLinkConflicts, kMissingAtLoad, kWrongLibrary, kGpuBypassed, kBlasChoice,
+    kIgnoredSetting, kMixedOpenMp, kDlopenMissing, kShimMakefile, kMpiLauncher, kCudaDriver, kGpuArch,
+    kStaleBuild, kHplDat;
+
+std::span<const RuleFamily* const> rule_families() {
+  // Mixed MPIs come before undefined symbols, which are one of their symptoms; a stale build comes last,
+  // since every edit makes one.
+  static constexpr std::array kFamilies{
+      &kStrayCharacter, &kTreeSettings,   &kToolMissing,   &kMissingHeader,  &kFlagUnsupported,
+      &kCompileFlags,   &kMissingInput,   &kUnusableInput, &kMixedMpi,       &kUndefined,
+      &kLinkOrder,      &kSymbolMangling, &kMissingObject, &kMissingLibrary, &kLinkConflicts,
+      &kMissingAtLoad,  &kWrongLibrary,   &kGpuBypassed,   &kBlasChoice,     &kIgnoredSetting,
+      &kMixedOpenMp,    &kDlopenMissing,  &kShimMakefile,  &kMpiLauncher,    &kCudaDriver,
+      &kGpuArch,        &kStaleBuild,     &kHplDat};
+  return kFamilies;
+}
+
+std::vector<const RuleText*> rule_texts() {
+  std::vector<const RuleText*> texts;
+  for (const RuleFamily* family : rule_families()) {
+    for (const RuleText& text : family->texts) texts.push_back(&text);
+  }
+  return texts;
+}
+
+}  // namespace rules

@@ -1,0 +1,137 @@
+#include "rules/subject/hpl_build.h"
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
+#include "linkcheck/support/path.h"
+#include "rules/knowledge/hpl.h"
+#include "rules/subject/bundled_build.h"
+#include "rules/subject/tree_build.h"
+
+namespace rules {
+namespace {
+
+std::unique_ptr<Makefile> read_make_arch(Machine& machine, Subject& subject, const std::string& folder,
+                                         const Strings& overrides) {
+  const Environment& environment = machine.options.environment;
+  Strings all{"arch=" + arch_name_of(subject.path)};
+  append(all, overrides);
+  append(all, machine.options.overrides);
+  const auto run_shell = [&machine, folder](const std::string& script) {
+    return machine.toolchain.run_shell(script, folder, machine.options.environment);
+  };
+  auto makefile = std::make_unique<Makefile>(subject.sources,
+                                             MakeContext{folder, environment, all, run_shell, {"Make.inc"}});
+  makefile->read(subject.path);
+  return makefile;
+}
+
+std::string find_tree(Machine& machine, Subject& subject) {
+  const Options& options = machine.options;
+  Root& root = machine.root();
+  if (options.bundled_solver) return {};
+  if (!options.tree.empty() && !is_hpl_tree(root, options.tree))
+    throw Error(sformat("{} is not an HPL source tree: it has no Make.top", options.tree));
+  const std::string folder = folder_of(subject.path);
+  std::string tree = options.tree;
+  if (tree.empty())
+    tree = is_hpl_tree(root, folder)
+               ? folder
+               : join_path(folder, read_make_arch(machine, subject, folder, {})->value_of("TOPdir"));
+  return is_hpl_tree(root, tree) ? root.resolve(tree).path : "";
+}
+
+}  // namespace
+
+bool is_hpl_tree(Root& root, const std::string& folder) {
+  return root.is_file(join_path(folder, "Make.top")) || root.is_file(join_path(folder, "makes/Make.ptest"));
+}
+
+std::string arch_name_of(const std::string& path) {
+  const std::string name = base_name(path);
+  return name.substr(name.find('.') + 1);
+}
+
+std::unique_ptr<HplBuild> HplBuild::evaluate(Machine& machine, Subject& subject) {
+  const std::string tree = find_tree(machine, subject);
+  if (tree.empty()) return std::make_unique<BundledBuild>(machine, subject);
+  return std::make_unique<TreeBuild>(machine, subject, tree);
+}
+
+HplBuild::HplBuild(Machine& machine, Subject& subject)
+    : machine_(machine), subject_(subject), name_(arch_name_of(subject.path)) {}
+
+std::unique_ptr<Makefile> HplBuild::read_makefile(const std::string& folder, const Strings& overrides) {
+  return read_make_arch(machine_, subject_, folder, overrides);
+}
+
+Words HplBuild::expand_words(Makefile& makefile, std::string_view recipe) {
+  const TracedText line = makefile.expand(recipe);
+  const std::string folder = makefile.folder();
+  const Environment environment = makefile.recipe_environment();
+  const std::vector<Words> commands = split_commands(
+      line, {machine_.toolchain.working_folder(folder), environment, [&](const std::string& script) {
+               return machine_.toolchain.run_shell(script, folder, environment);
+             }});
+  if (commands.size() > 1)
+    makefile.fail(commands[0].back().span, sformat("the shell would take this for several commands: {}",
+                                                   join(split_blanks(line.text()))));
+  return commands.empty() ? Words() : commands[0];
+}
+
+Command HplBuild::expand_command(Makefile& makefile, std::string_view recipe) {
+  return Command::parse(expand_words(makefile, recipe), makefile.folder(), makefile.recipe_environment());
+}
+
+Strings HplBuild::link_words(const Strings& objects, const std::string& output) const {
+  Strings words{link_.tool.text};
+  bool placed = false;
+  for (const Argument& argument : link_.arguments) {
+    const bool own_object =
+        argument.kind == Argument::Kind::Input && !argument.span && argument.text.ends_with(".o");
+    if (own_object && !std::exchange(placed, true)) append(words, objects);
+    if (!own_object && !matches_any("-o?* -ldgemm */libhpl.a", argument.text)) append(words, argument.words);
+  }
+  append(words, {"-o", output});
+  return words;
+}
+
+Target HplBuild::target() {
+  const Preprocessed& source = probe();
+  std::string name = base_name(compile_.tool.text);
+  name = replace_all(name.substr(0, name.find('-')), "powerpc", "ppc");
+  if (source.defines("__x86_64__")) name = "x86_64";
+  if (source.defines("__i386__") || compile_.has("-m32")) name = "i386";
+  if (source.defines("__aarch64__")) name = "aarch64";
+  if (source.defines("__powerpc64__")) name = source.defines("__LITTLE_ENDIAN__") ? "ppc64le" : "ppc64";
+  const Processor* processor = processor_named(name);
+  return processor != nullptr ? processor->target : host_target();
+}
+
+std::string HplBuild::sysroot() const {
+  const std::vector<const Argument*> flags = compile_.matching("--sysroot=*");
+  if (flags.empty()) return machine_.options.sysroot;
+  return tidy_path(join_path(compile_.folder, flags.back()->text.substr(flags.back()->text.find('=') + 1)));
+}
+
+const CudaToolkit* HplBuild::cuda() {
+  if (!toolkits_) {
+    Strings hints{makefile_->value_of("NVCC")};
+    for (const Command* command : {&link_, &compile_}) {
+      for (const Argument* argument : command->matching("-L/* -I/*"))
+        hints.push_back(argument->text.substr(2));
+    }
+    toolkits_ = find_cuda_toolkits(machine_, sysroot(), target(), hints);
+  }
+  return toolkits_->empty() ? nullptr : &toolkits_->front();
+}
+
+Strings HplBuild::symbols_for(const Strings& blas_routines, Strings mpi_functions) {
+  Strings symbols;
+  for (const std::string& routine : blas_routines) symbols.push_back(spell_blas_routine(routine, probe()));
+  append(symbols, std::move(mpi_functions));
+  // Open MPI's handles are addresses; MPICH's are numbers, and leave no trace in an object.
+  if (probe().defines("OPEN_MPI")) symbols.emplace_back("ompi_mpi_comm_world");
+  return symbols;
+}
+
+}  // namespace rules

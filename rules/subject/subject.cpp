@@ -1,0 +1,27 @@
+#include "rules/subject/subject.h"
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/path.h"
+
+namespace rules {
+
+Subject Subject::link_command(const Strings& words, std::string folder) {
+  Subject subject{.kind = Kind::LinkCommand, .folder = std::move(folder)};
+  subject.sources.add({"<command>", {}, shell_join(words)});
+  return subject;
+}
+
+Subject Subject::make_arch(const std::string& name, const std::string& folder) {
+  Subject subject{.kind = Kind::MakeArch, .path = join_path(folder, name)};
+  subject.sources.load(name, subject.path);
+  return subject;
+}
+
+Subject Subject::program(std::string path, RunSystem& system, Environment environment) {
+  return {.kind = Kind::Program,
+          .path = std::move(path),
+          .system = &system,
+          .environment = std::move(environment)};
+}
+
+}  // namespace rules

@@ -1,0 +1,65 @@
+// `make arch=NAME` in a source tree laid out as netlib's.
+#pragma once
+
+#include "rules/subject/c_source.h"
+#include "rules/subject/hpl_build.h"
+
+namespace rules {
+
+/// The library in src/cuda of NVIDIA's FERMI tree, which sends dgemm and dtrsm to the GPU.
+struct GpuShim {
+  struct Source {
+    std::string path;
+    SourceOutline outline;
+  };
+
+  std::string makefile;  ///< It has one of its own, which does not read Make.<arch>.
+  Command compile;
+  Command link;
+  std::string path;
+  std::string soname;
+  std::vector<Source> sources;
+};
+
+class TreeBuild : public HplBuild {
+ public:
+  TreeBuild(Machine& machine, Subject& subject, std::string top);
+
+  TreeBuild* tree() override { return this; }
+  std::string description() const override { return "the HPL tree in " + top_; }
+  void plan_products(FileSet& files) override;
+  std::vector<const Preprocessed*> preprocessed() override;
+
+  const std::string& top() const { return top_; }
+  /// Where the link runs, and where relative paths start.
+  const std::string& leaf() const { return makefile_->folder(); }
+  /// The file as read at the top of the tree, where its TOPdir is written into the Make.inc links.
+  Makefile& top_makefile() { return *top_makefile_; }
+  const Command& compile_unoptimised() const { return compile_unoptimised_; }
+  /// A variable's value as a path from the leaf, which need not exist yet.
+  std::string path_of(std::string_view variable) { return resolve(makefile_->value_of(variable)); }
+  std::string resolve(const std::string& path) const;
+  /// The folders that this architecture's objects are compiled in, as far as they exist.
+  Strings existing_leaves() const;
+  /// The objects, stamps and libraries of an earlier build, less those that a fix has removed.
+  Strings leftovers() const;
+  /// Null if the tree has none.
+  const GpuShim* shim();
+  /// The file that holds HPL's only MPI-1 calls; empty if this tree lacks it.
+  std::string datatype_source() const;
+
+ private:
+  bool products_are_current();
+  Strings symbols_from_sources();
+  void read_shim();
+  void plan_shim(FileSet& files);
+
+  std::string top_;
+  std::unique_ptr<Makefile> top_makefile_;
+  Command compile_unoptimised_;
+  std::vector<Preprocessed> preprocessed_;
+  std::optional<GpuShim> shim_;
+  bool shim_read_ = false;
+};
+
+}  // namespace rules

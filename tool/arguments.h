@@ -1,0 +1,62 @@
+// The command line, parsed.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rules/finding.h"
+#include "rules/options.h"
+
+namespace tool {
+
+using namespace rules;
+
+enum class Format { Text, Json, Sarif, Junit };
+
+struct BuildSettings {
+  std::string folder;
+  int jobs = 0;  ///< 0: one for each processor.
+  bool smoke_run = true;
+  bool require_gpu = false;
+  std::string launcher;
+};
+
+struct RunSettings {
+  std::string dat;
+  std::string memory;
+  std::string time;
+  std::string time_limit;
+  std::string hostfile;
+  int nodes = 0;
+  int ranks = 0;
+  int threads = 0;
+  double min_gflops = 0;
+  bool dry_run = false;
+  bool sbatch = false;
+  bool here = false;
+};
+
+struct Arguments {
+  int (*command)(const Arguments&) = nullptr;
+  Strings as_given;  ///< Without the program's name.
+  Strings files;
+  Strings link_command;  ///< What follows `--`.
+  std::string arch;
+  Options options;
+  Format format = Format::Text;
+  Severity fail_on = Severity::Error;
+  bool show_tree = false;
+  bool diff = false;
+  std::string make_target;
+  BuildSettings build;
+  RunSettings run;
+};
+
+constexpr int kClean = 0;
+constexpr int kFaultsFound = 1;
+constexpr int kCannotAnalyse = 2;
+
+/// None if it only asked for help or the version, which is then printed. Throws Error on wrong usage.
+std::optional<Arguments> parse_arguments(const Strings& words);
+
+}  // namespace tool

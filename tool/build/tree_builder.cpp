@@ -1,0 +1,150 @@
+// A user's tree is built in a likeness made of links, by its own leaf makefiles. Its top-level make is not
+// used: that races under -j, ignores errors, keeps stale links, and overwrites HPL.dat.
+#include <filesystem>
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/path.h"
+#include "rules/subject/tree_build.h"
+#include "tool/build/builders.h"
+
+namespace tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+class TreeBuilder {
+ public:
+  TreeBuilder(Workshop& workshop, const std::string& work, const Mended& mended)
+      : workshop_(workshop),
+        work_(work),
+        mended_(mended),
+        tree_(*mended.replay->tree()),
+        root_(mended.replay->machine().root()) {}
+
+  void build() {
+    link_sources();
+    apply_source_edits();
+    const std::string settings = make_settings();
+    if (tree_.shim() != nullptr) build_shim();
+    // One after another, since each adds to the one archive; the one that links comes last.
+    std::stable_partition(leaves_.begin(), leaves_.end(),
+                          [](const std::string& leaf) { return leaf != "testing/ptest"; });
+    for (const std::string& leaf : leaves_) build_leaf(leaf, settings);
+    if (tree_.shim() != nullptr) workshop_.install(in_work(tree_.shim()->path), tree_.shim()->soname);
+    workshop_.install(work_ + "/bin/xhpl", "xhpl");
+  }
+
+ private:
+  std::string in_work(const std::string& path) const { return work_ + path.substr(tree_.top().size()); }
+
+  void link_sources() {
+    for (const std::string& name : root_.list(tree_.top())) {
+      if (!matches_any("src testing bin lib", name))
+        fs::create_symlink(join_path(tree_.top(), name), join_path(work_, name));
+    }
+    for (const char* half : {"src", "testing"}) {
+      for (const std::string& name : root_.list(join_path(tree_.top(), half))) {
+        const std::string folder = join_path(half, name);
+        if (root_.is_folder(join_path(tree_.top(), folder))) link_folder(folder);
+        if (root_.is_file(sformat("{}/makes/Make.{}", tree_.top(), name)) && name != "cuda" &&
+            !matches_any("test gesv units", name))
+          leaves_.push_back(folder);
+      }
+    }
+    for (const char* name : {"bin", "lib"}) fs::create_directory(join_path(work_, name));
+  }
+
+  void link_folder(const std::string& folder) {
+    fs::create_directories(join_path(work_, folder));
+    for (const std::string& name : root_.list(join_path(tree_.top(), folder))) {
+      const std::string path = sformat("{}/{}/{}", tree_.top(), folder, name);
+      const bool product = has_text(name, ".so") ||
+                           (name.ends_with(".o") && root_.exists(path.substr(0, path.size() - 1) + "c"));
+      if (root_.is_file(path) && !product) fs::create_symlink(path, in_work(path));
+    }
+  }
+
+  void apply_source_edits() const {
+    for (const Finding& finding : mended_.report.findings) {
+      for (const SourceEdit& edit : finding.source_edits) {
+        const std::string copy = in_work(edit.file);
+        Strings lines = split(read_file(copy), '\n');
+        std::string& line = lines.at(static_cast<std::size_t>(edit.line - 1));
+        line = replace_all(line, edit.from, edit.to);
+        fs::remove(copy);  // The link, so that the user's file is not written through it.
+        write_file(copy, join(lines, "\n"));
+      }
+    }
+  }
+
+  /// The mended file, with all that it writes sent to the work folder.
+  std::string make_settings() const {
+    std::string text = mended_.replay->subject().sources.file(1).text;
+    int copies = 0;
+    for (const auto& [before, after] : mended_.changed_files()) {
+      if (before->path == mended_.replay->subject().path) continue;
+      const std::string name = sformat("mended-{}.mk", ++copies);
+      write_file(join_path(work_, name), after->text);
+      text = replace_all(text, before->name, "../../../" + name);
+    }
+    text = replace_all(text, "$(TOPdir)/src/cuda/lib", "../../../src/cuda/lib");
+    text +=
+        "\n\noverride BINdir = ../../../bin\noverride LIBdir = ../../../lib\noverride HPLlib = "
+        "../../../lib/libhpl.a\n";
+    if (tree_.shim() != nullptr)
+      text += "override LINKFLAGS := -L../../../src/cuda -Xlinker -rpath -Xlinker '$$ORIGIN' $(LINKFLAGS)\n";
+    return text;
+  }
+
+  Job make_job(const std::string& folder, const Strings& variables) const {
+    const Options& options = mended_.replay->options();
+    Job job{"building " + folder,
+            {"make", sformat("-j{}", workshop_.jobs())},
+            join_path(work_, folder),
+            options.environment};
+    append(job.words, variables);
+    for (const char* name : {"MAKEFLAGS", "MAKELEVEL", "MFLAGS"}) job.environment.unset(name);
+    return job;
+  }
+
+  void build_shim() {
+    Job job = make_job("src/cuda", {});
+    // Its makefile links libcuda, of which a machine with no driver has only the stub.
+    if (const CudaToolkit* toolkit = tree_.cuda(); toolkit != nullptr && !toolkit->stubs.empty()) {
+      Strings folders = job.environment.folders("LIBRARY_PATH");
+      folders.push_back(toolkit->stubs);
+      job.environment.set("LIBRARY_PATH", join(folders, ":"));
+    }
+    workshop_.run_all({job});
+  }
+
+  void build_leaf(const std::string& leaf, const std::string& settings) {
+    const std::string folder = join_path(leaf, tree_.name());
+    fs::create_directories(join_path(work_, folder));
+    fs::create_symlink(sformat("{}/makes/Make.{}", tree_.top(), base_name(leaf)),
+                       sformat("{}/{}/Makefile", work_, folder));
+    write_file(sformat("{}/{}/Make.inc", work_, folder), settings);
+    // The real tree, so that paths which start there and lead elsewhere still hold.
+    const bool plain =
+        shell_quote(tree_.top()) == tree_.top() && tree_.top().find_first_of(":%=") == std::string::npos;
+    Strings variables{"arch=" + tree_.name()};
+    append(variables, mended_.replay->options().overrides);
+    variables.push_back("TOPdir=" + (plain ? tree_.top() : "../../.."));
+    workshop_.run_all({make_job(folder, variables)});
+  }
+
+  Workshop& workshop_;
+  const std::string& work_;
+  const Mended& mended_;
+  TreeBuild& tree_;
+  Root& root_;
+  Strings leaves_;
+};
+
+}  // namespace
+
+void build_tree(Workshop& workshop, const std::string& work, const Mended& mended) {
+  TreeBuilder(workshop, work, mended).build();
+}
+
+}  // namespace tool

@@ -1,0 +1,19 @@
+#include "tool/build/smoke_run.h"
+#include "tool/commands.h"
+
+namespace tool {
+
+int build_command(const Arguments& arguments) {
+  BenchmarkBuild build(arguments);
+  if (!build.is_sound()) return conclude(arguments, build.result);
+  try {
+    build.make();
+    if (arguments.build.smoke_run) smoke_run(build);
+  } catch (const StepFailed& failure) {
+    build.explain_failure(failure);
+  }
+  show_progress({});
+  return conclude(arguments, build.result);
+}
+
+}  // namespace tool

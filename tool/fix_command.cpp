@@ -1,0 +1,84 @@
+#include <filesystem>
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
+#include "linkcheck/support/path.h"
+#include "rules/mend.h"
+#include "tool/commands.h"
+#include "tool/folder_lock.h"
+#include "tool/make_arch_file.h"
+#include "tool/render/renderers.h"
+
+namespace tool {
+namespace {
+
+/// FILE.orig, or the first of FILE.orig.1, FILE.orig.2, ... that is free or holds this text already.
+std::string back_up(const SourceFile& file) {
+  for (int number = 0;; ++number) {
+    const std::string suffix = number == 0 ? ".orig" : sformat(".orig.{}", number);
+    const std::string path = file.path + suffix;
+    if (create_file(path, file.text)) {
+      std::filesystem::permissions(path, std::filesystem::status(file.path).permissions());
+    } else if (!std::filesystem::is_regular_file(path) || read_file(path) != file.text) {
+      continue;
+    }
+    return file.name + suffix;
+  }
+}
+
+void write_out(const Mended& mended, Result& result) {
+  // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
+  for (const std::string& path : mended.replay->subject().removed) std::filesystem::remove(path);
+  for (const auto& [before, after] : mended.changed_files()) {
+    if (read_file(before->path) != before->text)
+      throw Error(sformat("{} changed while it was being mended; nothing was written", before->name));
+    const std::string backup = back_up(*before);
+    write_file(before->path, after->text);
+    result.outcome.push_back(sformat("wrote {}; the old file is {}", before->name, backup));
+  }
+}
+
+int fix_file(Machine& machine, const Arguments& arguments, const std::string& name) {
+  const std::string path = join_path(machine.options.folder, name);
+  if (machine.files().open(path).binary || matches_any("*.dat [Mm]akefile", base_name(name))) {
+    throw Error(
+        sformat("fix mends a Make.<arch> or a command; for {}, `hpl-doctor check` says what to do", name));
+  }
+  const FolderLock lock(folder_of(path));
+  const Mended mended = mend(machine, Subject::make_arch(name, machine.options.folder), Assume::Automatic);
+  Result result{.report = report_with_rest(machine, mended), .mended = true};
+  if (!arguments.diff) {
+    write_out(mended, result);
+    return conclude(arguments, result);
+  }
+  std::string diff;
+  for (const auto& [before, after] : mended.changed_files())
+    diff += render_diff(before->name, before->text, after->text);
+  if (arguments.format == Format::Text) print(stdout, diff);
+  result.facts.push_back({"diff", diff});
+  result.outcome.emplace_back("nothing was written");
+  return conclude(arguments, result, stderr);
+}
+
+int fix_link_command(Machine& machine, const Arguments& arguments) {
+  const Mended mended =
+      mend(machine, Subject::link_command(arguments.link_command, machine.options.folder), Assume::Automatic);
+  const std::string command(trim(mended.replay->subject().sources.file(1).text));
+  if (arguments.format == Format::Text) print(stdout, command + '\n');
+  return conclude(
+      arguments,
+      {.report = report_with_rest(machine, mended), .mended = true, .facts = {{"command", command}}}, stderr);
+}
+
+}  // namespace
+
+int fix_command(const Arguments& arguments) {
+  Strings files = arguments.files;
+  if (!arguments.arch.empty()) files.push_back(make_arch_file(arguments));
+  if (files.size() != (arguments.link_command.empty() ? 1 : 0))
+    throw Error("fix takes either one Make.<arch> or `-- COMMAND`");
+  Machine machine(arguments.options);
+  return files.empty() ? fix_link_command(machine, arguments) : fix_file(machine, arguments, files[0]);
+}
+
+}  // namespace tool

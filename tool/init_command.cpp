@@ -1,0 +1,13 @@
+#include "linkcheck/support/error.h"
+#include "tool/commands.h"
+#include "tool/new_make_arch.h"
+
+namespace tool {
+
+int init_command(const Arguments& arguments) {
+  if (!arguments.files.empty()) throw Error(sformat("`{}` is not VAR=value", arguments.files[0]));
+  Machine machine(arguments.options);
+  return conclude(arguments, write_make_arch(machine, arguments.arch));
+}
+
+}  // namespace tool

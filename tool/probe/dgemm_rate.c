@@ -1,0 +1,103 @@
+/* Prints this rank's sustained DGEMM rate, the ceiling that `hpl-doctor run` compares HPL with.
+ * It is compiled with the benchmark's own compiler and libraries, as C or as C++.
+ * DGEMM is the BLAS symbol; DGEMM_IS_CBLAS and ON_GPU select the interface. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifndef F77_INTEGER
+#define F77_INTEGER int
+#endif
+
+#ifdef ON_GPU
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+enum { kSize = 16384, kDepth = 2048 };
+#else
+enum { kSize = 4096, kDepth = 512 };
+#ifdef __cplusplus
+extern "C"
+#endif
+#ifdef DGEMM_IS_CBLAS
+    void DGEMM(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
+#else
+    void DGEMM(const char*, const char*, const F77_INTEGER*, const F77_INTEGER*, const F77_INTEGER*, const double*, const double*,
+               const F77_INTEGER*, const double*, const F77_INTEGER*, const double*, double*, const F77_INTEGER*, size_t, size_t);
+#endif
+#endif
+
+static const double kOne = 1.0;
+static const double kSeconds = 2.0; /* Long enough for the power limit to set the clock. */
+
+static void require(int holds, const char* what) {
+  if (holds) return;
+  fprintf(stderr, "the DGEMM probe cannot %s\n", what);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  exit(1);
+}
+
+/* Random data, since zeros draw less power and run faster. */
+static double* random_matrix(size_t count) {
+  double* matrix = (double*)malloc(count * sizeof(double));
+  unsigned long long state = 1;
+  size_t i;
+  require(matrix != NULL, "allocate its matrices");
+  for (i = 0; i < count; ++i) {
+    state = state * 6364136223846793005ULL + 1;
+    matrix[i] = (double)(state >> 11) / 9007199254740992.0 - 0.5;
+  }
+#ifdef ON_GPU
+  {
+    void* on_gpu = NULL;
+    require(cudaMalloc(&on_gpu, count * sizeof(double)) == cudaSuccess, "allocate GPU memory");
+    require(cudaMemcpy(on_gpu, matrix, count * sizeof(double), cudaMemcpyHostToDevice) == cudaSuccess, "copy to the GPU");
+    free(matrix);
+    matrix = (double*)on_gpu;
+  }
+#endif
+  return matrix;
+}
+
+static void multiply(const double* a, double* c) {
+#if defined(ON_GPU)
+  static cublasHandle_t handle = NULL;
+  if (handle == NULL) require(cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS, "start cuBLAS");
+  require(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, kSize, kSize, kDepth, &kOne, a, kSize, a, kSize, &kOne, c, kSize) == CUBLAS_STATUS_SUCCESS &&
+              cudaDeviceSynchronize() == cudaSuccess, "multiply");
+#elif defined(DGEMM_IS_CBLAS)
+  enum { kByColumns = 102, kPlain = 111, kTransposed = 112 };
+  DGEMM(kByColumns, kPlain, kTransposed, kSize, kSize, kDepth, kOne, a, kSize, a, kSize, kOne, c, kSize);
+#else
+  const F77_INTEGER size = kSize;
+  const F77_INTEGER depth = kDepth;
+  DGEMM("N", "T", &size, &size, &depth, &kOne, a, &size, a, &size, &kOne, c, &size, 1, 1);
+#endif
+}
+
+#ifdef ON_GPU
+static void choose_gpu(int rank) {
+  int count = 0;
+  require(cudaGetDeviceCount(&count) == cudaSuccess && cudaSetDevice(rank % count) == cudaSuccess, "use a GPU");
+}
+#endif
+
+int main(int argc, char** argv) {
+  int rank = 0;
+  int products = 0;
+  double start;
+  double* a;
+  double* c;
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+#ifdef ON_GPU
+  choose_gpu(rank);
+#endif
+  a = random_matrix((size_t)kSize * kDepth);
+  c = random_matrix((size_t)kSize * kSize);
+  multiply(a, c);
+  MPI_Barrier(MPI_COMM_WORLD);
+  for (start = MPI_Wtime(); MPI_Wtime() - start < kSeconds; ++products) multiply(a, c);
+  printf("dgemm %.3f\n", 2e-9 * kSize * kSize * kDepth * products / (MPI_Wtime() - start));
+  MPI_Finalize();
+  return 0;
+}

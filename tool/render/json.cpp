@@ -1,0 +1,51 @@
+// The JSON report. Its fields are a promise to users: add, but never rename or remove.
+#include <nlohmann/json.hpp>
+
+#include "tool/render/renderers.h"
+
+namespace tool {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+Json to_json(const Finding& finding, bool settled) {
+  const Location& at = finding.location;
+  Json json{{"rule", finding.rule},
+            {"severity", name_of(finding.severity)},
+            {"stage", name_of(finding.stage)},
+            {"message", finding.message},
+            {"location", {{"file", at.file}, {"line", at.line}, {"column", at.column}}},
+            {"symbols", finding.symbols},
+            {"files", finding.files},
+            {"notes", finding.notes}};
+  if (finding.fix) {
+    json["fix"] = {{"summary", finding.fix->summary}, {"applied", settled}};
+  } else if (!finding.advice.empty()) {
+    json["advice"] = finding.advice;
+  }
+  for (const SourceEdit& edit : finding.source_edits)
+    json["source_edits"].push_back(
+        {{"file", edit.file}, {"line", edit.line}, {"from", edit.from}, {"to", edit.to}});
+  return json;
+}
+
+}  // namespace
+
+std::string render_json(const Result& result, bool ok) {
+  Json json{{"schema", kSchema},
+            {"ok", ok},
+            {"findings", Json::array()},
+            {"context", result.report.context},
+            {"partial", !result.report.unknown.empty()},
+            {"unknown", result.report.unknown}};
+  for (const Finding& finding : result.report.findings)
+    json["findings"].push_back(to_json(finding, result.is_settled(finding)));
+  if (!result.failure.empty()) json["failure"] = result.failure;
+  for (const Fact& fact : result.facts)
+    std::visit([&](const auto& value) { json[fact.name] = value; }, fact.value);
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace tool

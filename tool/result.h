@@ -1,0 +1,40 @@
+// What a command has to report, in whichever format.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tool/arguments.h"
+
+namespace tool {
+
+/// A further field of the JSON report.
+struct Fact {
+  std::string name;
+  std::variant<std::string, std::int64_t, double, bool, Strings> value;
+};
+
+struct Result {
+  Report report;
+  /// The findings' fixes have been applied, so those findings no longer count.
+  bool mended = false;
+  /// Why a build or run failed; empty if it did not.
+  std::string failure;
+  /// Lines for a person, printed before the summary.
+  Strings outcome;
+  std::vector<Fact> facts;
+
+  bool is_settled(const Finding& finding) const { return mended && finding.fix.has_value(); }
+  int exit_status(Severity fail_on) const;
+};
+
+void merge(Report& into, Report more);
+
+/// Prints the result in the format asked for, and returns the exit status. Only text may go elsewhere than
+/// standard output.
+int conclude(const Arguments& arguments, const Result& result, std::FILE* text_stream = stdout);
+
+}  // namespace tool

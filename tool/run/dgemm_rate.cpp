@@ -1,0 +1,36 @@
+#include "tool/run/dgemm_rate.h"
+
+#include <cstdlib>
+
+#include "rules/knowledge/hpl.h"
+
+namespace tool {
+
+double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, bool on_gpu) {
+  constexpr std::chrono::seconds kTimeLimit{600};
+  HplBuild& hpl = *build.replay().hpl();
+  const std::string& folder = build.workshop().folder();
+  const std::string program = folder + "/dgemm-rate";
+  const std::string dgemm = spell_blas_routine("dgemm", hpl.probe());
+  Strings compile = hpl.compile().words();
+  append(compile, {"-DDGEMM=" + dgemm, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-c",
+                   shared_data_folder() + "/dgemm_rate.c", "-o", program + ".o"});
+  if (dgemm.starts_with("cblas_")) compile.emplace_back("-DDGEMM_IS_CBLAS");
+  if (on_gpu && hpl.cuda() != nullptr) append(compile, {"-DON_GPU", "-I" + hpl.cuda()->include});
+  const std::string where = build.machine.toolchain.working_folder(hpl.link().folder);
+  build.workshop().run_all({{"compiling the DGEMM probe", compile, where, hpl.link().environment}});
+  build.workshop().run_all({{"linking the DGEMM probe", hpl.link_words({program + ".o"}, program), where,
+                             hpl.link().environment}});
+
+  show_progress("measuring DGEMM", true);
+  const Outcome outcome = Launch(build, placement, {program}).start(folder, kTimeLimit, {});
+  double total = 0;
+  for (const std::string& line : split(outcome.output, '\n')) {
+    if (line.starts_with("dgemm ")) total += std::strtod(line.c_str() + line.find(' '), nullptr);
+  }
+  if (outcome.status == 0 && total > 0) return total;
+  write_file(program + ".log", outcome.output + outcome.errors);
+  throw StepFailed("the DGEMM probe failed", program + ".log");
+}
+
+}  // namespace tool

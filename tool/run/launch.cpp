@@ -1,0 +1,169 @@
+#include "tool/run/launch.h"
+
+#include <filesystem>
+
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
+#include "linkcheck/support/path.h"
+#include "rules/checks/mpi_in_use.h"
+#include "rules/checks/shared_fixes.h"
+#include "rules/stack/mpi_install.h"
+
+namespace tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string per_node(const Placement& placement) {
+  return std::to_string((placement.ranks + placement.nodes - 1) / placement.nodes);
+}
+
+Strings open_mpi_words(const std::string& launcher, const Placement& placement) {
+  Strings words{launcher, "-n", std::to_string(placement.ranks)};
+  if (geteuid() == 0) words.emplace_back("--allow-run-as-root");
+  if (!placement.hostfile.empty()) append(words, {"--hostfile", placement.hostfile});
+  if (placement.bind_to_cores) {
+    append(words, {"--map-by", sformat("ppr:{}:node:PE={}", per_node(placement), placement.threads),
+                   "--bind-to", "core"});
+  } else {
+    append(words,
+           {"--map-by", sformat("ppr:{}:node:OVERSUBSCRIBE", per_node(placement)), "--bind-to", "none"});
+  }
+  return words;
+}
+
+Strings hydra_words(const std::string& launcher, const Placement& placement) {
+  Strings words{launcher, "-n", std::to_string(placement.ranks)};
+  if (!placement.hostfile.empty()) append(words, {"-f", placement.hostfile, "-ppn", per_node(placement)});
+  if (placement.bind_to_cores) append(words, {"-bind-to", sformat("core:{}", placement.threads)});
+  return words;
+}
+
+Strings srun_words(Machine& machine, const Family* family, const Placement& placement) {
+  Strings words{"srun", sformat("--nodes={}", placement.nodes), sformat("--ntasks={}", placement.ranks),
+                sformat("--cpus-per-task={}", placement.threads), "--kill-on-bad-exit=1"};
+  words.emplace_back(placement.bind_to_cores ? "--cpu-bind=cores" : "--overcommit");
+  const Environment& environment = machine.options.environment;
+  if (family == nullptr || environment.has("SLURM_MPI_TYPE") || environment.has("CRAYPE_VERSION"))
+    return words;
+  // A site's default is often `none`, under which every rank runs alone.
+  const Outcome& plugins = machine.toolchain.ask({"srun", "--mpi=list"}, {.environment = environment});
+  const std::string wanted = family->id == "openmpi" ? "pmix" : "pmi2";
+  if (has_text(plugins.output + plugins.errors, wanted)) words.push_back("--mpi=" + wanted);
+  return words;
+}
+
+Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool emulated) {
+  const Environment& environment = build.machine.options.environment;
+  if (Strings words = split_quoted(build.arguments.build.launcher); !words.empty()) {
+    const bool has_count = std::any_of(words.begin(), words.end(), [](const std::string& word) {
+      return matches_any("-n -n[0-9]* -np --np --ntasks --ntasks=*", word);
+    });
+    if (!has_count) append(words, {"-n", std::to_string(placement.ranks)});
+    return words;
+  }
+  const std::vector<MpiLibrary> libraries = mpi_libraries(build.replay());
+  const Family* family = libraries.empty() ? nullptr : libraries[0].family;
+  if (environment.has("SLURM_JOB_ID") && !emulated && placement.hostfile.empty() &&
+      find_program("srun", environment))
+    return srun_words(build.machine, family, placement);
+
+  // A wrapper's own folder is the surest place. This machine's launcher also starts emulated ranks.
+  const std::string& wrapper = build.replay().hpl()->probe().driver.wrapper;
+  const std::vector<Launcher> launchers = find_launchers(build.machine.files(), environment,
+                                                         !wrapper.empty()                ? wrapper
+                                                         : emulated || libraries.empty() ? ""
+                                                                                         : libraries[0].path);
+  const Launcher* launcher = find_first(
+      launchers, [&](const Launcher& candidate) { return candidate.family == family || family == nullptr; });
+  if (launcher == nullptr)
+    launcher = find_first(launchers, [](const Launcher& candidate) { return candidate.family == nullptr; });
+  if (launcher == nullptr) {
+    throw Error(sformat(
+        "xhpl is built, but no launcher{} is installed here; install one, or give --launcher or --no-run",
+        family != nullptr ? sformat(" of {}", family->name) : ""));
+  }
+  if (launcher->family == nullptr) return {launcher->path, "-n", std::to_string(placement.ranks)};
+  return launcher->family->id == "openmpi" ? open_mpi_words(launcher->path, placement)
+                                           : hydra_words(launcher->path, placement);
+}
+
+/// The sysroot's absolute links mean nothing to qemu, so it is given the files that the replay found.
+Strings emulator_words(BenchmarkBuild& build) {
+  Replay& replay = build.replay();
+  const Processor* processor = processor_of(replay.link()->target);
+  const std::string qemu = sformat("qemu-{}", processor != nullptr ? processor->name : "");
+  const Environment& environment = build.machine.options.environment;
+  const std::optional<std::string> emulator =
+      find_program(qemu, environment) ? qemu : find_program(qemu + "-static", environment);
+  if (!emulator || replay.load() == nullptr)
+    throw Error(sformat(
+        "xhpl is built, but running it here needs {} (package qemu-user) and --sysroot; or give --no-run",
+        qemu));
+  const std::string sysroot = replay.sysroot();
+  const std::string libraries = build.workshop().folder() + "/hpl-doctor-emulated-libraries";
+  fs::remove_all(libraries);
+  fs::create_directories(libraries);
+  for (const LoadedObject& object : replay.load()->objects) {
+    if (object.file != nullptr)
+      fs::create_symlink(sysroot + object.file->real_path, join_path(libraries, base_name(object.name)));
+  }
+  const std::string& interpreter = replay.link()->output->dynamic.interpreter;
+  if (interpreter.empty()) return {*emulator};
+  return {*emulator,        "-L",
+          sysroot,          sysroot + replay.loader().files().root().resolve(interpreter).path,
+          "--library-path", libraries};
+}
+
+/// With --no-rpath the libraries are found through the environment.
+std::string library_path(Replay& replay) {
+  Strings folders = replay.options().environment.folders("LD_LIBRARY_PATH");
+  for (const LibrarySearch& search : replay.load()->missing) {
+    for (const std::string& copy : loadable_copies(replay, search.name)) add_once(folders, folder_of(copy));
+  }
+  return join(folders, ":");
+}
+
+}  // namespace
+
+Launch::Launch(BenchmarkBuild& build, const Placement& placement, const Strings& program)
+    : environment_(build.machine.options.environment) {
+  const bool emulated = !runs_on_this_machine(build.replay().link()->target);
+  words_ = launcher_words(build, placement, emulated);
+  // Through env, since each launcher has its own way of passing variables to other nodes.
+  words_.emplace_back("env");
+  for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"})
+    words_.push_back(sformat("{}={}", name, placement.threads));
+  if (placement.bind_now) words_.emplace_back("LD_BIND_NOW=1");
+  if (emulated) {
+    words_.emplace_back("UCX_TLS=posix,self");  // The other transports fail under qemu.
+    append(words_, emulator_words(build));
+  } else if (!build.machine.options.run_paths) {
+    words_.push_back("LD_LIBRARY_PATH=" + library_path(build.replay()));
+  }
+  append(words_, program);
+}
+
+Outcome Launch::start(const std::string& folder, std::chrono::seconds time_limit,
+                      const std::function<void(std::string_view)>& on_output) const {
+  fs::create_directories(folder);
+  return run({words_, folder, environment_, time_limit, on_output ? on_output : [](std::string_view) {}});
+}
+
+HplOutput Launch::run_benchmark(const std::string& folder, const std::string& dat,
+                                std::chrono::seconds time_limit,
+                                const std::function<void(std::string_view)>& on_output) const {
+  fs::create_directories(folder);
+  write_file(folder + "/HPL.dat", dat);
+  const Outcome outcome = start(folder, time_limit, on_output);
+  const std::string log = folder + "/xhpl.log";
+  write_file(log, shell_join(words_) + '\n' + outcome.output + outcome.errors);
+  HplOutput output = parse_hpl_output(outcome.output);
+  if (outcome.timed_out) output.fault = sformat("xhpl did not finish in {} s", time_limit.count());
+  if (output.fault.empty() && outcome.status != 0)
+    output.fault = sformat("the launcher ended with status {}", outcome.status);
+  if (!output.fault.empty()) throw StepFailed(output.fault, log);
+  return output;
+}
+
+}  // namespace tool
