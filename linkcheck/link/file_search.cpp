@@ -83,6 +83,9 @@ FileSearch::Found FileSearch::library(const LinkItem& item) {
 
 FileSearch::Found FileSearch::file(const LinkItem& item, const std::string& script) {
   std::string path = in_sysroot(item.name);
+  if (item.main_script && !open(path).exists()) {
+    if (Found found = search(item, {path}, {}); found.file != nullptr) return found;
+  }
   if (!script.empty() && path == item.name) {
     if (!path.starts_with('/')) {
       Strings folders{folder_of(script)};

@@ -30,6 +30,8 @@ constexpr LinkerTraits kBfd{.kind = Kind::Bfd,
                             .reads_dependencies = true,
                             .hidden_must_be_defined = true,
                             .reports_hidden_from_library = true,
+                            .assignments_are_roots = false,
+                            .static_exports_nothing = true,
                             .reads_ld_run_path = true,
                             .knows_copy_needed = true};
 
@@ -41,12 +43,14 @@ constexpr LinkerTraits kGold{.kind = Kind::Gold,
                              .needs_archive_index = true,
                              .needs_section_headers = true,
                              .scripts_allow_commas = true,
+                             .scripts_allow_insert = false,
                              .records_script_names = true,
                              .static_is_global = true,
                              .reads_gcc_lto = true,
                              .rescan = Rescan::OnNewObjectReference,
                              .forces_members_only = true,
                              .wraps_every_version = true,
+                             .wraps_assignments = false,
                              .keeps_library_on_binding = true,
                              .binds_hidden_to_library = true,
                              .judges_first_user_only = true,
@@ -76,6 +80,14 @@ long lld_release(Toolchain& toolchain, const std::string& program, const Command
   }
   const std::string& printed = toolchain.ask({program, "--version"}, context).output;
   return leading_number(between(printed, "LLD ", "."));
+}
+
+/// Releases 14 and 19 are tested. One that is not known is taken for a new one.
+void apply_lld_release(LinkerTraits& traits, long release) {
+  const auto since = [&](long first) { return release == 0 || release >= first; };
+  traits.common_extracts = traits.accepts_fixed_globals = !since(15);
+  traits.opens_unwanted_members = since(15);
+  traits.reports_hidden_from_library = since(18);
 }
 
 Strings script_folders(Toolchain& toolchain, const std::string& program, const Command& context,
@@ -109,11 +121,21 @@ bool links_with_runpath(Toolchain& toolchain, const std::string& program, const 
 
 }  // namespace
 
+bool is_made_by_linker(std::string_view name) {
+  return matches_any(
+      "_GLOBAL_OFFSET_TABLE_ _DYNAMIC _end end _edata edata _etext __etext etext __bss_start __ehdr_start "
+      "__executable_start __init_array_* __fini_array_* __preinit_array_* __rela_iplt_* __rel_iplt_* "
+      "_TLS_MODULE_BASE_ __GNU_EH_FRAME_HDR __tdata_start .TOC. _savegpr* _restgpr* _savefpr* _restfpr* "
+      "_savevr_* _restvr_* __bss_start__ __bss_end__ _bss_end__ __end__",
+      name);
+}
+
 Linker identify_linker(Toolchain& toolchain, const std::string& program, const Environment& environment) {
   std::error_code absent;
   const std::string real_name = std::filesystem::canonical(program, absent).filename();
   const std::string name = absent ? base_name(program) : real_name;
-  const Command context{.environment = environment};
+  Command context;
+  context.environment = environment;
   Linker linker{kLld, {}, [](Target) { return Strings(); }, [] { return true; }};
   if (has_text(name, "mold")) {
     linker.traits.name = "mold";
@@ -121,8 +143,7 @@ Linker identify_linker(Toolchain& toolchain, const std::string& program, const E
     linker.caveat =
         "mold is replayed by lld's rules, from which it differs where several inputs define a symbol";
   } else if (has_text(name, "lld")) {
-    const long release = absent ? 0 : lld_release(toolchain, program, context);
-    linker.traits.common_extracts = linker.traits.accepts_fixed_globals = release != 0 && release < 15;
+    apply_lld_release(linker.traits, absent ? 0 : lld_release(toolchain, program, context));
   } else if (has_text(name, "gold")) {
     linker.traits = kGold;
     linker.built_in_folders = gold_folders;

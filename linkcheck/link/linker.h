@@ -23,6 +23,8 @@ struct LinkerTraits {
   bool skips_incompatible = false;
   /// An archive is incompatible only if the first member wanted from it is; otherwise its first one decides.
   bool judges_archive_by_need = false;
+  /// An archive for another target is an error even if nothing is wanted from it.
+  bool opens_unwanted_members = false;
   /// The first file that it happens to open sets the target, whatever -m says.
   bool first_file_sets_target = false;
   /// -l passes over a dangling link, and an empty file counts as an empty script.
@@ -32,6 +34,7 @@ struct LinkerTraits {
   /// A script's relative names are also tried in the working folder.
   bool scripts_see_working_folder = false;
   bool scripts_allow_commas = false;
+  bool scripts_allow_insert = true;
   /// A library with no soname is listed as a script names it, not as it was found.
   bool records_script_names = false;
   /// -static holds for the whole line, and -Bstatic only guides -l.
@@ -61,6 +64,8 @@ struct LinkerTraits {
   bool applies_options_last = false;
   /// --wrap also catches a reference to one version of the name.
   bool wraps_every_version = false;
+  /// --wrap also catches what --defsym refers to.
+  bool wraps_assignments = true;
 
   // Shared libraries.
   /// An --as-needed library that nothing needs yet is dropped on the spot, not at the end.
@@ -81,6 +86,10 @@ struct LinkerTraits {
   bool reports_hidden_from_library = false;
   /// --gc-sections keeps a definition that was exported when it was read, even if another replaces it.
   bool marks_exports_as_read = false;
+  /// --gc-sections keeps what --defsym refers to, even if nothing uses the new name.
+  bool assignments_are_roots = true;
+  /// --export-dynamic keeps nothing in a program that has no dynamic section.
+  bool static_exports_nothing = false;
   /// In a PIE, a 32-bit absolute address of a global symbol passes.
   bool accepts_fixed_globals = false;
   /// In a shared library, adrp cannot reach a symbol that another module may supply.
@@ -100,6 +109,9 @@ struct Linker {
   /// Whether -l passes over a file for this other target. Each build of gold knows only a few.
   std::function<bool(Target)> can_skip = [](Target) { return true; };
 };
+
+/// Whether linkers define a symbol of this name when something refers to it.
+bool is_made_by_linker(std::string_view name);
 
 /// `program` is a path, or just a name if the linker is not installed.
 Linker identify_linker(Toolchain& toolchain, const std::string& program, const Environment& environment);

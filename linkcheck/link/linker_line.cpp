@@ -14,18 +14,14 @@ constexpr std::string_view kTakesValue =
 constexpr std::string_view kShortWithValue = "lLoeuhmzTRyOGFfI";
 /// Options that change neither which files are read nor which symbols resolve.
 constexpr std::string_view kHarmless =
-    "plugin-opt build-id eh-frame-hdr no-eh-frame-hdr hash-style fuse-ld Map print-* cref trace trace-symbol "
-    "t v verbose stats y O G s S "
-    "x X q g strip-* discard-* emit-relocs sort-common sort-section relax no-relax warn-common warn-once "
-    "warn-execstack no-warn-* "
-    "compress-debug-sections gdb-index icf threads no-threads thread-count color-diagnostics demangle "
-    "no-demangle EL EB fix-cortex-* "
-    "no-dynamic-linker no-keep-memory reduce-memory-overheads dependency-file init fini Ttext* Tdata Tbss "
-    "section-start flto* fno-lto "
-    "lto-* thinlto-* mllvm pack-dyn-relocs no-undefined-version undefined-version version-script "
-    "exclude-libs secure-plt "
-    "dynamic-list* export-dynamic-symbol Bsymbolic-functions no-fatal-warnings no-copy-dt-needed-entries "
-    "no-add-needed fatal-warnings";
+    "plugin-opt build-id eh-frame-hdr no-eh-frame-hdr hash-style fuse-ld Map print-* cref trace "
+    "trace-symbol t v verbose stats y O G s S x X q g strip-* discard-* emit-relocs sort-common "
+    "sort-section relax no-relax warn-common warn-once warn-execstack no-warn-* compress-debug-sections "
+    "gdb-index icf threads no-threads thread-count color-diagnostics demangle no-demangle EL EB "
+    "fix-cortex-* no-dynamic-linker no-keep-memory reduce-memory-overheads dependency-file init fini Ttext* "
+    "Tdata Tbss section-start flto* fno-lto lto-* thinlto-* mllvm pack-dyn-relocs no-undefined-version "
+    "undefined-version version-script exclude-libs secure-plt dynamic-list* export-dynamic-symbol "
+    "Bsymbolic-functions no-fatal-warnings fatal-warnings";
 
 struct Option {
   std::string name;
@@ -101,6 +97,8 @@ class LineParser {
     const auto is = [&](std::string_view names) { return matches_any(names, option.name); };
     if (is("l library")) {
       add(LinkItem::Kind::Library, option.value, option.span);
+    } else if (is("T script")) {
+      line_.items.push_back({LinkItem::Kind::File, option.value, option.span, state_, true});
     } else if (is("L library-path")) {
       line_.library_folders.push_back({option.value, option.span});
     } else if (is("( start-group ) end-group")) {
@@ -136,8 +134,7 @@ class LineParser {
     if (!std::all_of(symbol.begin(), symbol.end(), is_identifier_char)) {
       line_.unmodelled.push_back("--defsym=" + assignment);
     } else if (!symbol.empty() && !is_digit(symbol[0])) {
-      line_.required_symbols.push_back(symbol);
-      line_.aliased_symbols.push_back(symbol);
+      line_.aliases[line_.defined_symbols.back()] = symbol;
     }
   }
 

@@ -1,6 +1,7 @@
 // A linker's command line, understood: its inputs in order, each with the options in force at its place.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct LinkItem {
   std::string name;  ///< A path, or what follows -l.
   Span span;
   InputState state;
+  bool main_script = false;  ///< Given with -T.
 
   /// As the user would write it.
   std::string spelling() const { return kind == Kind::Library ? "-l" + name : name; }
@@ -37,11 +39,11 @@ struct LinkerLine {
   std::vector<LinkItem> items;
   Words library_folders;
   Words run_paths;
-  Strings dependency_folders;  ///< -rpath-link.
-  Strings forced_symbols;      ///< -u.
-  Strings required_symbols;    ///< --require-defined, and what --defsym refers to.
-  Strings aliased_symbols;     ///< What --defsym refers to, which no library can supply.
-  Strings defined_symbols;     ///< --defsym.
+  Strings dependency_folders;                               ///< -rpath-link.
+  Strings forced_symbols;                                   ///< -u.
+  Strings required_symbols;                                 ///< --require-defined.
+  std::map<std::string, std::string, std::less<>> aliases;  ///< The --defsym names that stand for a symbol.
+  Strings defined_symbols;                                  ///< --defsym.
   Strings wrapped_symbols;
   Words copy_needed_options;
   std::string entry = "_start";

@@ -10,7 +10,14 @@ class ScriptParser {
   std::optional<LinkerScript> parse() {
     for (std::string_view command = next(); !command.empty(); command = next()) {
       if (command == ";") continue;
-      if (matches_any("SECTIONS VERSION MEMORY PHDRS PROVIDE* INCLUDE ASSERT INSERT STARTUP", command) ||
+      if (command.starts_with("SECTIONS") && skip_sections(command)) continue;
+      if (command == "INSERT") {
+        script_.inserts = true;
+        next();
+        next();
+        continue;
+      }
+      if (matches_any("SECTIONS* VERSION* MEMORY* PHDRS* PROVIDE* INCLUDE ASSERT STARTUP", command) ||
           trim(rest_).starts_with('=')) {
         script_.unmodelled = command;
         break;
@@ -45,6 +52,18 @@ class ScriptParser {
     if (!rest_.starts_with('"')) return take(std::max<std::size_t>(rest_.find_first_of(" \t\r\n();"), 1));
     take(1);
     return take_through("\"");
+  }
+
+  /// True, with the block passed over, if it only places sections: it defines, drops and keeps nothing.
+  bool skip_sections(std::string_view command) {
+    int depth = 0;
+    for (std::string_view token = command; !token.empty(); token = next()) {
+      if (matches_any("*=* */DISCARD/* *KEEP *ASSERT *INCLUDE *.[ao]", token)) return false;
+      depth += static_cast<int>(std::count(token.begin(), token.end(), '{') -
+                                std::count(token.begin(), token.end(), '}'));
+      if (depth == 0 && has_text(token, "}")) return true;
+    }
+    return false;
   }
 
   void add(LinkItem::Kind kind, std::string_view name, bool as_needed = false) {

@@ -14,6 +14,7 @@ struct LinkerScript {
   Strings search_folders;
   Strings forced_symbols;
   bool has_commas = false;  ///< Between its inputs.
+  bool inserts = false;     ///< It adds to the default script, even if given with -T.
   Target target;            ///< From OUTPUT_FORMAT.
   std::string unmodelled;   ///< The first command that the replay does not follow; nothing after it is read.
 };

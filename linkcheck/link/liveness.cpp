@@ -37,6 +37,10 @@ void Liveness::mark(std::uint32_t contributor, std::uint32_t section) {
 void Liveness::mark(const LinkSymbol* symbol) {
   if (symbol == nullptr) return;
   if (symbol->defined_in_output() && symbol->definer != kNobody) mark(symbol->definer, symbol->section);
+  if (symbol->definition == LinkSymbol::Definition::ByLinker) {
+    const auto alias = link_.line.aliases.find(symbol->name);
+    if (alias != link_.line.aliases.end()) mark_aliased(alias->second);
+  }
   if (symbol->defined() || !(symbol->name.starts_with("__start_") || symbol->name.starts_with("__stop_")))
     return;
   const std::string_view name = symbol->name.substr(symbol->name.find('_', 2) + 1);
@@ -47,8 +51,15 @@ void Liveness::mark(const LinkSymbol* symbol) {
   }
 }
 
+void Liveness::mark_aliased(const std::string& target) {
+  if (followed_aliases_.insert(target).second) mark(link_.symbols.find(resolver_.aliased_name(target)));
+}
+
 void Liveness::mark_roots() {
   const LinkerLine& line = link_.line;
+  if (link_.linker.assignments_are_roots) {
+    for (const auto& [alias, target] : line.aliases) mark_aliased(target);
+  }
   mark(link_.symbols.find(line.entry));
   for (const Strings* names : {&line.forced_symbols, &line.required_symbols}) {
     for (const std::string& name : *names) mark(link_.symbols.find(name));
@@ -109,6 +120,12 @@ void Liveness::collect_garbage() {
       }
     }
   }
+}
+
+bool Liveness::keeps(const LinkSymbol& symbol) {
+  if (!link_.line.gc_sections || symbol.definer == kNobody || symbol.section == 0) return true;
+  if (objects_.empty()) prepare();
+  return objects_[symbol.definer].reached[symbol.section];
 }
 
 void Liveness::for_each_relocation(std::uint32_t contributor, const Visit& visit) {

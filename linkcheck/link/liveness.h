@@ -18,6 +18,8 @@ class Liveness {
   /// Visits the relocations of one object's kept sections. A described object has one for each of its
   /// symbols.
   void for_each_relocation(std::uint32_t contributor, const Visit& visit);
+  /// Whether the output's definition of the symbol survives --gc-sections.
+  bool keeps(const LinkSymbol& symbol);
 
  private:
   struct Object {
@@ -31,12 +33,14 @@ class Liveness {
   void mark_roots();
   void mark(std::uint32_t contributor, std::uint32_t section);
   void mark(const LinkSymbol* symbol);
+  void mark_aliased(const std::string& target);
   void follow(std::uint32_t contributor, std::uint32_t section);
 
   const LinkResult& link_;
   const Resolver& resolver_;
   std::vector<Object> objects_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> to_follow_;
+  std::set<std::string> followed_aliases_;
   std::vector<Relocation> relocations_;
 };
 

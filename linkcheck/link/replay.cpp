@@ -29,7 +29,6 @@ class LineWalker {
     for (position_ = 0; position_ < result_.line.items.size(); ++position_)
       read(result_.line.items[position_], {});
     while (!groups_.empty()) end_group();
-    resolver_.finish();
   }
 
   /// GNU ld reads the libraries that the libraries need, breadth first.
@@ -113,6 +112,9 @@ class LineWalker {
       const bool unindexed =
           !file.archive->has_index && linker_.needs_archive_index && !item.state.whole_archive;
       if (unindexed) return damaged("the archive has no index");
+      const Target target = linker_.opens_unwanted_members ? file.content_target() : Target();
+      if (target && result_.target && target != result_.target)
+        return InputProblem{.kind = Problem::Incompatible, .target = target};
     } else if (!file.binary) {
       return damaged(file.problem);
     } else if (file.binary->kind == BinaryKind::Program) {
@@ -143,6 +145,9 @@ class LineWalker {
       result_.unknown.push_back(
           sformat("the linker script {} uses {}, which is not modelled", found.path, script.unmodelled));
     }
+    if (script.inserts ? !linker_.scripts_allow_insert : item.main_script && script.unmodelled.empty())
+      result_.unknown.push_back(
+          sformat("what {} makes of the script {} is not modelled", linker_.name, found.path));
     search_.add_folders(script.search_folders);
     for (const std::string& name : script.forced_symbols) resolver_.force(name);
     open_scripts_.push_back(found.file);
@@ -228,6 +233,7 @@ LinkResult replay_link(FileSet& files, const LinkRequest& request) {
   LineWalker walker(files, request, result);
   walker.read_line();
   if (result.linker.reads_dependencies) walker.read_dependencies();
+  walker.resolver().finish();
   reach_verdict(result, walker.resolver(), request.links_device_code);
   result.output = predict_output(result, request.linker, request.environment);
   return result;

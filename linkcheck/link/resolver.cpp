@@ -11,6 +11,12 @@ Definition rank_of(const Symbol& symbol) {
   return symbol.weak ? Definition::Weak : Definition::Strong;
 }
 
+void assign(LinkSymbol& symbol) {
+  symbol.definition = Definition::ByLinker;
+  symbol.definer = kNobody;
+  symbol.absolute = true;
+}
+
 /// name@@V answers to the plain name; name@V does not.
 std::string_view version_key(const Symbol& symbol) {
   return symbol.state == SymbolState::Undefined || symbol.old_version ? symbol.version : std::string_view();
@@ -41,19 +47,26 @@ void Resolver::finish() {
 
 void Resolver::force_required_symbols() {
   const LinkerLine& line = result_.line;
-  for (const std::string& name : line.required_symbols) {
-    if (!linker_.forces_members_only || !contains(line.defined_symbols, name)) force(name);
+  for (const std::string& name : line.required_symbols) force(name);
+  for (const auto& [alias, target] : line.aliases) {
+    if (!linker_.forces_members_only || !contains(line.defined_symbols, target)) force(aliased_name(target));
   }
   if (line.output == LinkerLine::Output::Program || line.output == LinkerLine::Output::PieProgram)
     force(line.entry);
 }
 
+std::string_view Resolver::aliased_name(std::string_view target) const {
+  return linker_.wraps_assignments ? wrapped({.name = target}).name : target;
+}
+
 void Resolver::assign_symbols() {
   for (const std::string& name : result_.line.defined_symbols) {
     LinkSymbol& symbol = *result_.symbols.intern(result_.symbols.keep(name)).first;
-    symbol.definition = Definition::ByLinker;
-    symbol.definer = kNobody;
-    symbol.absolute = true;
+    // GNU ld has stopped already, at a library that is missing from the line.
+    if (symbol.definition == Definition::Shared && result_.input_of(symbol.definer).indirect) continue;
+    const std::uint32_t definer = symbol.defined_in_output() ? symbol.definer : kNobody;
+    assign(symbol);
+    if (linker_.forces_members_only) symbol.definer = definer;  // --gc-sections still follows it there.
   }
 }
 
@@ -75,7 +88,8 @@ void Resolver::wrap_resolved(const std::string& name) {
   if (!mentioned && !offered && !plain.defined()) return;
   if (plain.defined_in_output()) {
     plain.wanted = plain.definition != Definition::Weak;
-  } else if (!mentioned && plain.defined()) {
+  } else if (plain.defined() && !plain.used_by_object() && !plain.forced &&
+             plain.definer < plain.first_library_user) {
     plain.wanted = !result_.contributors[plain.definer].binary->find_export(Lookup(name))->weak;
   }
   const bool strong = plain.wanted || (!mentioned && !plain.defined());
@@ -84,12 +98,15 @@ void Resolver::wrap_resolved(const std::string& name) {
   LinkSymbol& wrapper = intern_reference(wrapped_[name], {});
   if (strong || !wrapper.used_by_object()) wrapper.wanted = strong;
   if (strong) look_in_archives(wrapper);
+  if (plain.definition == Definition::ByLinker) assign(wrapper);  // --defsym is evaluated again, by name.
   if (!wrapper.used_by_object())
     wrapper.first_object_user = plain.defined_in_output() ? plain.definer : plain.first_object_user;
   const LinkSymbol* real = result_.symbols.find("__real_" + name);
   if (real != nullptr && !plain.used_by_object()) plain.first_object_user = real->first_object_user;
-  if (plain.definition == Definition::Shared && plain.wanted && !result_.line.gc_sections)
-    result_.inputs[result_.contributors[plain.definer].input].needed = true;
+  if (result_.line.gc_sections) return;
+  for (const LinkSymbol* symbol : {&plain, plain.forced ? &wrapper : &plain}) {
+    if (symbol->definition == Definition::Shared && symbol->wanted) keep_library(symbol->definer);
+  }
 }
 
 void Resolver::force(std::string_view name) {
@@ -201,7 +218,9 @@ void Resolver::define(const Symbol& symbol, std::uint32_t definer) {
     if (is_new && !bind_to_first_library(*entry)) ++progress_;
     if (entry->definition == Definition::Shared && !entry->yields_to_common && !entry->hidden) return;
   }
-  if (rank <= entry->definition) return;
+  entry->weakly_defined = entry->weakly_defined || rank == Definition::Weak;
+  // An assignment gives way for now, and is made again at the end.
+  if (rank <= entry->definition && entry->definition != Definition::ByLinker) return;
   const bool was_defined = entry->defined();
   entry->definition = rank;
   entry->definer = definer;
@@ -262,7 +281,7 @@ void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
   if (entry.defined()) return;
   // The symbol still belongs to the library that first asked for it, and gold keeps that one too.
   if (linker_.keeps_library_on_binding && from_object && entry.wanted && !entry.strong_in_object)
-    result_.inputs[result_.contributors[entry.first_library_user].input].needed = true;
+    keep_library(entry.first_library_user);
   if (linker_.rescan == Rescan::OnNewStrongReference ? entry.wanted && !was_wanted : first_in_object)
     ++progress_;
   if (!symbol.weak && (!was_wanted || linker_.remembers_archives)) look_in_archives(entry);

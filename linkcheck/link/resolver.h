@@ -37,6 +37,8 @@ class Resolver {
   const LinkSymbol* entry_for(const Symbol& symbol) const;
   /// The table's entry for a library's reference.
   const LinkSymbol* entry_for_import(const Symbol& symbol) const;
+  /// The name that --defsym refers to, after --wrap.
+  std::string_view aliased_name(std::string_view target) const;
   bool is_defined_by_a_library(const LinkSymbol& symbol) const;
   /// Whether --gc-sections keeps the symbol's definition for libraries to use.
   bool is_exported(const LinkSymbol& symbol) const;
@@ -86,6 +88,10 @@ class Resolver {
   bool is_needed_now(const LinkInput& library);
   bool bind_to_library(LinkSymbol& symbol, const Lookup& lookup, std::uint32_t library);
   bool bind_to_first_library(LinkSymbol& symbol);
+  bool wraps_onto_itself(const Binary& library) const;
+  void keep_library(std::uint32_t library) {
+    result_.inputs[result_.contributors[library].input].needed = true;
+  }
   bool may_rebind(const LinkSymbol& symbol) const;
 
   // Archives, in resolver_archives.cpp.

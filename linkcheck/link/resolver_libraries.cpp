@@ -27,6 +27,7 @@ bool Resolver::is_needed_now(const LinkInput& library) {
   if (!library.file->binary->has_section_headers) return false;
   // A library that another one lists will be loaded anyway, so only objects can make it needed.
   const bool listed = listed_as_dependency_.contains(library.needed_name());
+  if (!listed && wraps_onto_itself(*library.file->binary)) return true;
   forget_resolved();
   return std::any_of(open_.begin(), open_.end(), [&](const LinkSymbol* symbol) {
     const bool asked_for = symbol->strong_in_object || (symbol->strong_in_library && !listed);
@@ -35,6 +36,19 @@ bool Resolver::is_needed_now(const LinkInput& library) {
         library.file->binary->find_export(Lookup(symbol->name, symbol->version));
     return found && (!symbol->defined() || !yields_to_common(*found));
   });
+}
+
+/// A library's reference that --wrap turns to one of its own later symbols counts as a need for it.
+bool Resolver::wraps_onto_itself(const Binary& library) const {
+  return !wrapped_.empty() &&
+         std::any_of(library.symbols().begin(), library.symbols().end(), [&](const Symbol& reference) {
+           const std::string_view name = wrapped(reference).name;
+           if (reference.weak || name == reference.name) return false;
+           const std::optional<Symbol> own = library.find_export(Lookup(name));
+           const LinkSymbol* known = result_.symbols.find(name);
+           const bool taken = known != nullptr ? known->defined() : is_defined_by_a_library({.name = name});
+           return own && own->place > reference.place && !taken;
+         });
 }
 
 void Resolver::read_library(std::size_t input) {
@@ -83,6 +97,10 @@ bool Resolver::bind_to_library(LinkSymbol& symbol, const Lookup& lookup, std::ui
   } else if (symbol.defined() && (!linker_.library_replaces_common || yields_to_common(*found))) {
     return false;
   }
+  if (symbol.definition == Definition::Common && symbol.weakly_defined) {
+    result_.unknown.push_back(
+        sformat("`{}` is weak, common and in a library, on which GNU ld may fail", symbol.name));
+  }
   const bool first_binding = symbol.definition != Definition::Shared;
   symbol.definition = Definition::Shared;
   symbol.definer = library;
@@ -101,7 +119,7 @@ bool Resolver::bind_to_first_library(LinkSymbol& symbol) {
 
 void Resolver::keep_library_of(const LinkSymbol& symbol) {
   if (symbol.definition != Definition::Shared || !symbol.wanted || !symbol.used_by_object()) return;
-  result_.inputs[result_.contributors[symbol.definer].input].needed = true;
+  keep_library(symbol.definer);
 }
 
 bool Resolver::is_defined_by_a_library(const LinkSymbol& symbol) const {
@@ -114,6 +132,9 @@ bool Resolver::is_defined_by_a_library(const LinkSymbol& symbol) const {
 bool Resolver::is_exported(const LinkSymbol& symbol) const {
   const bool exports_all =
       result_.line.output == LinkerLine::Output::SharedLibrary || result_.line.export_dynamic;
+  if (linker_.static_exports_nothing && libraries_.empty() &&
+      result_.line.output == LinkerLine::Output::Program)
+    return false;
   if (symbol.hidden && !linker_.marks_exports_as_read) return false;
   return (exports_all && !symbol.hidden) || symbol.first_library_user != kNobody ||
          is_defined_by_a_library(symbol);

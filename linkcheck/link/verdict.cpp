@@ -1,10 +1,8 @@
 #include "linkcheck/link/verdict.h"
 
-#include <elf.h>
-
-#include <array>
 #include <unordered_set>
 
+#include "linkcheck/link/fixed_addresses.h"
 #include "linkcheck/link/liveness.h"
 
 namespace linkcheck {
@@ -13,33 +11,8 @@ namespace {
 using Definition = LinkSymbol::Definition;
 using Output = LinkerLine::Output;
 
-constexpr std::string_view kMadeByLinker =
-    "_GLOBAL_OFFSET_TABLE_ _DYNAMIC _end end _edata edata _etext __etext etext __bss_start __ehdr_start "
-    "__executable_start "
-    "__init_array_* __fini_array_* __preinit_array_* __rela_iplt_* __rel_iplt_* _TLS_MODULE_BASE_ "
-    "__GNU_EH_FRAME_HDR "
-    "__tdata_start .TOC. _savegpr* _restgpr* _savefpr* _restfpr* _savevr_* _restvr_* __bss_start__ "
-    "__bss_end__ _bss_end__ __end__";
 /// In a program these calls are rewritten to need no function.
 constexpr std::string_view kRelaxedAway = "__tls_get_addr ___tls_get_addr __tls_get_addr_opt";
-
-struct RelocationLimit {
-  std::uint16_t machine;
-  std::uint32_t type;
-  std::string_view name;
-  /// False: it holds an absolute address. True: it is fine unless another module may supply the symbol.
-  bool only_if_preemptible;
-};
-
-constexpr std::array<RelocationLimit, 7> kRelocationLimits{{
-    {EM_X86_64, R_X86_64_32, "R_X86_64_32", false},
-    {EM_X86_64, R_X86_64_32S, "R_X86_64_32S", false},
-    {EM_X86_64, R_X86_64_PC32, "R_X86_64_PC32", true},
-    {EM_AARCH64, R_AARCH64_MOVW_UABS_G0_NC, "R_AARCH64_MOVW_UABS_G0_NC", false},
-    {EM_AARCH64, R_AARCH64_MOVW_UABS_G3, "R_AARCH64_MOVW_UABS_G3", false},
-    {EM_AARCH64, R_AARCH64_ADR_PREL_PG_HI21, "R_AARCH64_ADR_PREL_PG_HI21", true},
-    {EM_AARCH64, R_AARCH64_ABS32, "R_AARCH64_ABS32", false},
-}};
 
 class Verdict {
  public:
@@ -59,7 +32,7 @@ class Verdict {
     check_object_references();
     if (line_.libraries_must_resolve.value_or(!shared())) check_library_references();
     if (link_.linker.reports_hidden_from_library && !shared()) check_hidden_definitions();
-    if (line_.output != Output::Program) check_fixed_addresses();
+    if (line_.output != Output::Program) link_.fixed_addresses = find_fixed_addresses(link_, liveness_);
   }
 
  private:
@@ -69,8 +42,7 @@ class Verdict {
   }
 
   bool is_supplied_by_linker(const LinkSymbol& symbol) const {
-    if (matches_any(kMadeByLinker, symbol.name) || (!shared() && matches_any(kRelaxedAway, symbol.name)))
-      return true;
+    if (is_made_by_linker(symbol.name) || (!shared() && matches_any(kRelaxedAway, symbol.name))) return true;
     if (links_device_code_ && symbol.name.starts_with("__cudaRegisterLinkedBinary")) return true;
     if (!matches_any("__start_* __stop_*", symbol.name)) return false;
     const std::string_view section = symbol.name.substr(symbol.name.find('_', 2) + 1);
@@ -109,8 +81,9 @@ class Verdict {
         continue;
       if (link_.input_of(symbol.definer).item.state.copy_needed) {
         resolver_.keep_library_of(symbol);
-      } else if (UndefinedSymbol* undefined = report(symbol, symbol.first_object_user)) {
-        undefined->indirect_definer = symbol.definer;
+      } else if (!symbol.forced) {  // After -u, GNU ld has no user to blame, and lets it pass.
+        if (UndefinedSymbol* undefined = report(symbol, symbol.first_object_user))
+          undefined->indirect_definer = symbol.definer;
       }
     }
   }
@@ -187,6 +160,11 @@ class Verdict {
       if (!symbol.hidden || !symbol.defined_in_output() || !symbol.strong_in_library ||
           resolver_.is_defined_by_a_library(symbol))
         continue;
+      // GNU ld looks at every kept definition; lld only where it judges the library's other references.
+      const bool looks = link_.linker.reads_dependencies ? liveness_.keeps(symbol)
+                                                         : line_.libraries_must_resolve.value_or(true) &&
+                                                               is_judged(symbol.first_library_user);
+      if (!looks) continue;
       if (UndefinedSymbol* undefined = report(symbol, symbol.first_library_user))
         undefined->hidden_in_output = true;
     }
@@ -222,7 +200,8 @@ class Verdict {
     const Binary* user = link_.contributors[symbol.first_library_user].binary;
     return symbol.version.empty() &&
            std::any_of(link_.contributors.begin(), link_.contributors.end(), [&](const Contributor& other) {
-             return other.binary != user && other.binary->find_export(lookup);
+             return other.binary != user && link_.inputs[other.input].needed &&
+                    other.binary->find_export(lookup);
            });
   }
 
@@ -242,53 +221,11 @@ class Verdict {
   void check_required_symbols() {
     for (const std::string& name : line_.required_symbols) {
       const LinkSymbol& symbol = *link_.symbols.find(name);
-      const bool found =
-          contains(line_.aliased_symbols, name) ? symbol.defined_in_output() : symbol.defined();
-      if (!found && !is_supplied_by_linker(symbol)) report(symbol, kNobody);
+      if (!symbol.defined() && !is_supplied_by_linker(symbol)) report(symbol, kNobody);
     }
-  }
-
-  const RelocationLimit* limit_on(std::uint32_t type) const {
-    return find_first(kRelocationLimits, [&](const RelocationLimit& limit) {
-      return limit.type == type && limit.machine == link_.target.machine &&
-             (!limit.only_if_preemptible ||
-              (shared() && (limit.machine == EM_X86_64 || link_.linker.checks_aarch64_pages)));
-    });
-  }
-
-  /// A quick look that settles most objects without working out which of their sections are kept.
-  bool has_limited_relocation(const Binary& object, std::vector<Relocation>& relocations) const {
-    for (const Section& section : object.sections()) {
-      if (!section.allocated) continue;
-      object.read_relocations(section, relocations);
-      if (std::any_of(relocations.begin(), relocations.end(),
-                      [&](const Relocation& r) { return limit_on(r.type) != nullptr; }))
-        return true;
-    }
-    return false;
-  }
-
-  void check_fixed_addresses() {
-    std::vector<Relocation> relocations;
-    for (std::uint32_t self = 0; self < link_.contributors.size(); ++self) {
-      if (!has_limited_relocation(*link_.contributors[self].binary, relocations)) continue;
-      std::optional<FixedAddress> found;
-      liveness_.for_each_relocation(
-          self, [&](const Section&, const Relocation& relocation, const LinkSymbol* symbol) {
-            const RelocationLimit* limit = limit_on(relocation.type);
-            if ((found && !found->accepted) || limit == nullptr ||
-                (symbol != nullptr ? symbol->absolute : relocation.section == 0))
-              return;
-            const bool preemptible =
-                symbol != nullptr && symbol->preemptible && !(line_.symbolic && symbol->defined_in_output());
-            if (limit->only_if_preemptible && (!preemptible || is_supplied_by_linker(*symbol))) return;
-            const bool accepted =
-                link_.linker.accepts_fixed_globals && !shared() && symbol != nullptr && symbol->defined();
-            const FixedAddress fixed{self, std::string(limit->name),
-                                     symbol != nullptr ? std::string(symbol->name) : "", accepted};
-            if (!found || !accepted) found = fixed;
-          });
-      if (found) link_.fixed_addresses.push_back(std::move(*found));
+    for (const auto& [alias, target] : line_.aliases) {
+      const LinkSymbol& symbol = *link_.symbols.find(resolver_.aliased_name(target));
+      if (!symbol.defined_in_output() && !is_supplied_by_linker(symbol)) report(symbol, kNobody);
     }
   }
 

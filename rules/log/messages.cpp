@@ -114,7 +114,7 @@ constexpr auto kMeanings = std::to_array<Meaning>({
      .patterns = "nvlink error undefined reference to {*}; unresolved extern function {*}"},
     {.kind = Undefined,
      .patterns = "undefined reference to symbol {*}; undefined reference to {*}; error undefined symbol {*};"
-                 "error undefined hidden symbol {*}"},
+                 "error undefined hidden symbol {*}; error undefined reference {*} >>>"},
     {.kind = DefinedIndirectly, .patterns = "{*} error adding symbols dso missing"},
     {.kind = DependencyNotFound, .patterns = "{*.so*} needed by {*} not found"},
     {.kind = SkippedIncompatible, .patterns = "skipping incompatible {*} when|while searching for {*}"},

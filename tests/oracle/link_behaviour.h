@@ -33,8 +33,8 @@ inline std::string symbol_after(const std::string& line, std::string_view marker
 inline Behaviour behaviour_of(const Outcome& outcome, const Workspace& workspace) {
   Behaviour real{.links = outcome.status == 0};
   for (const std::string& line : split(outcome.errors, '\n')) {
-    for (const char* marker :
-         {"undefined reference to ", "undefined symbol: ", "undefined hidden symbol: "}) {
+    for (const char* marker : {"undefined reference to ",
+                               "undefined reference: ", "undefined symbol: ", "undefined hidden symbol: "}) {
       real.undefined.insert(symbol_after(line, marker));
     }
   }

@@ -14,8 +14,10 @@ constexpr int kLinksPerWorld = 25;
 /// At these faults a real linker stops, where the replay goes on to find the rest.
 bool stops_early(const LinkResult& link) {
   const auto is_fatal = [&](const UndefinedSymbol& symbol) {
-    const bool unversionable =
-        !symbol.version.empty() && link.line.output == LinkerLine::Output::SharedLibrary;
+    const bool unversionable = !symbol.version.empty() &&
+                               link.symbols.find(symbol.name, symbol.version)->used_by_object() &&
+                               (link.line.output == LinkerLine::Output::SharedLibrary ||
+                                link.linker.kind == LinkerTraits::Kind::Bfd);
     return symbol.indirect_definer != kNobody || symbol.user == kNobody || unversionable ||
            link.symbols.find(symbol.name, symbol.version)->hidden;
   };
