@@ -85,8 +85,15 @@ std::vector<Argument> parse_arguments(const Words& words) {
   return arguments;
 }
 
+Command Command::context(std::string folder, Environment environment) {
+  Command command;
+  command.folder = std::move(folder);
+  command.environment = std::move(environment);
+  return command;
+}
+
 Command Command::parse(const Words& words, std::string folder, Environment environment) {
-  Command command{.folder = std::move(folder), .environment = std::move(environment)};
+  Command command = context(std::move(folder), std::move(environment));
   auto word = words.begin();
   for (; word != words.end(); ++word) {
     if (is_assignment(word->text)) {

@@ -23,6 +23,8 @@ struct Command {
   /// Takes leading VAR=value words into the environment, passes over `env`, `ccache` and the like, and
   /// reads response files.
   static Command parse(const Words& words, std::string folder, Environment environment);
+  /// Only the place and the environment in which to ask a tool something.
+  static Command context(std::string folder, Environment environment);
 
   /// The arguments whose text matches any of the patterns.
   std::vector<const Argument*> matching(std::string_view patterns) const;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <fstream>
 #include <unordered_map>
 
 #include "linkcheck/shell/shell.h"
@@ -13,14 +14,14 @@ namespace {
 
 constexpr std::string_view kPlaceholder = "hpl-doctor-inputs-";
 
-/// Input files are kept from the driver: some need not exist yet, and there may be more than fit on a command
-/// line.
+/// Each run of input files is shown to the driver as one empty object: some need not exist yet, and there
+/// may be more than fit on a command line.
 struct HiddenInputs {
   Command command;
   std::vector<Words> runs;
 };
 
-HiddenInputs hide_inputs(const Command& command) {
+HiddenInputs hide_inputs(Toolchain& toolchain, const Command& command) {
   HiddenInputs hidden{{command.tool, {}, command.folder, command.environment}, {}};
   bool in_run = false;
   for (const Argument& argument : command.arguments) {
@@ -29,9 +30,9 @@ HiddenInputs hide_inputs(const Command& command) {
       hidden.command.arguments.push_back(argument);
     if (input && !in_run) {
       const std::string name = sformat("{}{}.o", kPlaceholder, hidden.runs.size());
-      const bool checks_files = dialect_of(command.tool.text) == Dialect::Gcc;
-      hidden.command.arguments.push_back(
-          {Argument::Kind::Input, name, checks_files ? Strings{"-Xlinker", name} : Strings{name}, {}});
+      const std::string path = toolchain.scratch_path(std::string(kPlaceholder), name);
+      if (!std::ofstream(path)) throw Error(sformat("cannot write {}", path));
+      hidden.command.arguments.push_back({Argument::Kind::Input, path, {path}, {}});
       hidden.runs.emplace_back();
     }
     if (input) hidden.runs.back().push_back({argument.text, argument.span});
@@ -57,8 +58,8 @@ Words restore_origins(const Strings& line, const Command& command, const std::ve
   }
   Words words;
   for (const std::string& text : line) {
-    if (text.starts_with(kPlaceholder)) {
-      append(words, runs.at(static_cast<std::size_t>(leading_number(text.substr(kPlaceholder.size())))));
+    if (const std::string name = base_name(text); name.starts_with(kPlaceholder)) {
+      append(words, runs.at(static_cast<std::size_t>(leading_number(name.substr(kPlaceholder.size())))));
       continue;
     }
     std::deque<Span>& spans = origins[text];
@@ -107,11 +108,7 @@ std::optional<Command> host_command_of_nvcc(const std::string& printed, const Co
     Strings words = split_quoted(line.substr(3));
     if (matches_any("nvlink fatbinary rm", base_name(words[0]))) continue;
     std::erase_if(words, [](const std::string& word) { return word.ends_with("_dlink.o"); });
-    Command host = Command::parse(words_from_nowhere(words), nvcc.folder, nvcc.environment);
-    for (Argument& argument : host.arguments) {
-      if (argument.text.starts_with(kPlaceholder)) argument.words = {"-Xlinker", argument.text};
-    }
-    return host;
+    return Command::parse(words_from_nowhere(words), nvcc.folder, nvcc.environment);
   }
   return std::nullopt;
 }
@@ -136,7 +133,7 @@ class DryRunner {
     if (command.has("-c -S -E -dc -dw -ptx -cubin -lib"))
       throw Error("this command does not link: it stops after compiling");
 
-    HiddenInputs hidden = hide_inputs(command);
+    HiddenInputs hidden = hide_inputs(toolchain_, command);
     Strings line;
     if (!result_.driver.tool_exists) {
       result_.literal_reason = sformat("`{}` cannot be run", command.tool.text);
@@ -189,15 +186,13 @@ class DryRunner {
 
   /// The user's inputs and linker options, amid what this machine's `cc` would add.
   Strings literal_line(const Command& command) {
-    Command plain{{"cc", {}}, {}, command.folder, command.environment};
-    for (const Argument& argument : command.arguments) {
-      const bool input = argument.kind == Argument::Kind::Input;
-      if (input) plain.arguments.push_back({argument.kind, argument.text, {"-Xlinker", argument.text}, {}});
-      if (!input &&
-          matches_any("-l* -L* -Wl,* -Xlinker=* -o?* -shared -static -no-pie -m32 -m64 -fopenmp -pthread",
-                      argument.text))
-        plain.arguments.push_back(argument);
-    }
+    Command plain = command;
+    plain.tool = {"cc", {}};
+    std::erase_if(plain.arguments, [](const Argument& argument) {
+      return argument.kind == Argument::Kind::Option &&
+             !matches_any("-l* -L* -Wl,* -Xlinker=* -o?* -shared -static -no-pie -m32 -m64 -fopenmp -pthread",
+                          argument.text);
+    });
     const std::string reason = result_.literal_reason;
     Strings line = ask(plain);
     result_.literal_reason = reason;

@@ -93,7 +93,7 @@ Unwrapped Toolchain::unwrap(const Command& command) {
     }
   }
   question.push_back(placeholder);
-  const Outcome& answer = ask(question, {.environment = command.environment});
+  const Outcome& answer = ask(question, Command::context({}, command.environment));
   const Strings shown = split_quoted(answer.output);
   result.wrapper = *path;
   if (answer.status != 0 || !contains(shown, placeholder) || shown[0].starts_with('-') ||
@@ -185,8 +185,7 @@ std::string Toolchain::working_folder(const std::string& folder) const {
 
 std::string Toolchain::run_shell(const std::string& script, const std::string& folder,
                                  const Environment& environment) {
-  const std::string& output =
-      ask({"/bin/sh", "-c", script}, {.folder = folder, .environment = environment}).output;
+  const std::string& output = ask({"/bin/sh", "-c", script}, Command::context(folder, environment)).output;
   const auto mirror = mirrors_.find(folder);
   return mirror == mirrors_.end() ? output
                                   : replace_all(output, mirror->second.mirror_top, mirror->second.top);

@@ -134,8 +134,7 @@ Linker identify_linker(Toolchain& toolchain, const std::string& program, const E
   std::error_code absent;
   const std::string real_name = std::filesystem::canonical(program, absent).filename();
   const std::string name = absent ? base_name(program) : real_name;
-  Command context;
-  context.environment = environment;
+  const Command context = Command::context({}, environment);
   Linker linker{kLld, {}, [](Target) { return Strings(); }, [] { return true; }};
   if (has_text(name, "mold")) {
     linker.traits.name = "mold";

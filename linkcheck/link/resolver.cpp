@@ -213,7 +213,7 @@ void Resolver::define(const Symbol& symbol, std::uint32_t definer) {
   entry->hidden = entry->hidden || symbol.hidden;
   entry->preemptible = entry->preemptible && symbol.preemptible;
   if (rank == Definition::Common && linker_.library_replaces_common) {
-    entry->strong_in_object = entry->wanted = true;
+    entry->strong_in_object = entry->wanted = entry->once_common = true;
     if (!entry->used_by_object()) entry->first_object_user = definer;
     if (is_new && !bind_to_first_library(*entry)) ++progress_;
     if (entry->definition == Definition::Shared && !entry->yields_to_common && !entry->hidden) return;

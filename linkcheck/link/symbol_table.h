@@ -37,7 +37,8 @@ struct LinkSymbol {
   bool absolute : 1 = false;
   bool function : 1 = false;
   bool mergeable : 1 = false;
-  bool weakly_defined : 1 = false;    ///< By some object, whichever definition won.
+  bool weakly_defined : 1 = false;  ///< By some object, whichever definition won.
+  bool once_common : 1 = false;
   bool yields_to_common : 1 = false;  ///< Said of a library's definition.
 
   bool defined() const { return definition != Definition::None; }

@@ -81,7 +81,8 @@ class Verdict {
         continue;
       if (link_.input_of(symbol.definer).item.state.copy_needed) {
         resolver_.keep_library_of(symbol);
-      } else if (!symbol.forced) {  // After -u, GNU ld has no user to blame, and lets it pass.
+      } else if (!symbol.forced ||
+                 symbol.once_common) {  // After -u, GNU ld has no user to blame, and lets it pass.
         if (UndefinedSymbol* undefined = report(symbol, symbol.first_object_user))
           undefined->indirect_definer = symbol.definer;
       }

@@ -56,9 +56,7 @@ class Explainer {
       case Kind::Plain:
         return explain_plain(sighting, subject);
       case Kind::SkippedIncompatible:
-        // Harmless, unless the search then fails. GNU ld names what it sought as -lx, and gold as x.
-        skipped_[replace_all(" " + capture(sighting, 1), " -l", " ").substr(1)] = subject;
-        return;
+        return note_skipped(capture(sighting, 1), subject);
       case Kind::LibraryNotFound:
         return explain_library_not_found(sighting, subject);
       case Kind::NotFoundAtLoad:
@@ -85,6 +83,11 @@ class Explainer {
     if (meaning.subject != Subject::Symbols) return;
     std::string symbol = log_.symbol_at(sighting.captures[0]);
     if (listed_.emplace(&meaning, symbol).second) finding.symbols.push_back(std::move(symbol));
+  }
+
+  /// Harmless, unless the search then fails. GNU ld names what it sought as -lx, and gold as x.
+  void note_skipped(const std::string& sought, const std::string& path) {
+    skipped_[sought.starts_with("-l") ? sought.substr(2) : sought] = path;
   }
 
   void explain_library_not_found(const Sighting& sighting, const std::string& option) {

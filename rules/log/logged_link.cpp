@@ -48,7 +48,8 @@ std::optional<LoggedLink> LoggedLink::find(const LogText& log, std::size_t floor
   std::size_t limit = message.begin;
   for (LogWord word = log.before(message); word && word.begin >= floor; word = log.before(word)) {
     if (!starts_command(log, word)) continue;
-    const Command command{.arguments = parse_arguments(arguments_after(log, word, limit))};
+    Command command;
+    command.arguments = parse_arguments(arguments_after(log, word, limit));
     if (!command.has("-o?* -l?*")) continue;
     limit = word.begin;
     if (command.has("-c -dc -E -S")) continue;
