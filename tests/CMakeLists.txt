@@ -12,10 +12,27 @@ add_compile_options(-O0)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC rules GTest::gmock)
+target_compile_definitions(test_support INTERFACE HPL_DOCTOR_PROGRAM="$<TARGET_FILE:hpl-doctor>"
+                                                  HPL_DOCTOR_SOURCE="${PROJECT_SOURCE_DIR}")
+add_dependencies(test_support hpl-doctor)
 
-foreach(suite oracle)
+foreach(suite oracle cases)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support GTest::gtest_main)
   gtest_discover_tests(${suite}_tests NO_PRETTY_VALUES)
 endforeach()
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(cases_tests PRIVATE tool nlohmann_json::nlohmann_json)
+
+# The cases build this small tree with make; here it is only held to our warnings and lint.
+find_package(MPI REQUIRED COMPONENTS C)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cases/*.c)
+add_library(small_tree OBJECT ${sources})
+target_include_directories(small_tree PRIVATE cases/tree/include)
+target_compile_options(small_tree PRIVATE -Wall -Wextra)
+target_link_libraries(small_tree PRIVATE MPI::MPI_C)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/image)
+  add_subdirectory(image)
+endif()

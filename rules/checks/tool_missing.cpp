@@ -29,9 +29,13 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
   const bool from_environment = editor.environment_behind(word.span) != nullptr;
   if (!replay.options().cc.empty() && tool.variable == "CC") propose(replay.options().cc, {});
   if (dialect_of(name) == Dialect::MpiWrapper) {
+    for (const std::string& other : successors_of(name)) propose(other, {});
+    // These wrappers name a compiler as well as an MPI.
+    const bool names_compiler = matches_any("mpii* mpixl* mpipg*", name) && replay.options().mpi.empty();
     for (const MpiInstall& install : find_mpi_installs(replay.machine(), {}, host_target())) {
       propose(tool.variable == "LINKER" ? install.wrapper : wrapper_like(name, install),
-              option_needed(replay, install.family, word.span));
+              names_compiler ? sformat("--mpi {}", install.family->id)
+                             : option_needed(replay, install.family, word.span));
     }
   } else {
     Strings names{name};

@@ -26,6 +26,17 @@ bool is_symptom(const LinkResult& link, const UndefinedSymbol& symbol) {
   });
 }
 
+/// A driver that cannot be asked may well add its own runtimes, and a missing mpi.h means a missing MPI.
+bool may_come_with_driver(Replay& replay, const UndefinedSymbol& symbol) {
+  const SymbolOwner owner = owner_of_symbol(symbol.name);
+  if (owner.role == Role::Mpi && replay.hpl() != nullptr && replay.hpl()->probe().missing_header == "mpi.h")
+    return true;
+  const bool runtime =
+      owner.role == Role::Mpi || owner.role == Role::OpenMp ||
+      (owner.family != nullptr && matches_any("cudart gfortran ifcore nvf stdc++ m", owner.family->id));
+  return runtime && !replay.driver()->literal_reason.empty();
+}
+
 /// A library whose own dependency is not found has every symbol of that undefined. The load rules name that
 /// cause.
 bool waits_for_dependency(Replay& replay, const UndefinedSymbol& symbol) {
@@ -64,7 +75,9 @@ void check(Replay& replay, Findings& findings) {
   claim(symbols, [&](const UndefinedSymbol& symbol) { return waits_for_dependency(replay, symbol); });
   explain_by_device_link(replay, symbols, findings);
   explain_by_link_order(replay, symbols, findings);
-  claim(symbols, [&](const UndefinedSymbol& symbol) { return is_symptom(*replay.link(), symbol); });
+  claim(symbols, [&](const UndefinedSymbol& symbol) {
+    return is_symptom(*replay.link(), symbol) || may_come_with_driver(replay, symbol);
+  });
   explain_by_spelling(replay, symbols, findings);
   explain_by_missing_object(replay, symbols, findings);
   explain_by_missing_library(replay, symbols, findings);

@@ -128,6 +128,7 @@ const CudaToolkit* HplBuild::cuda() {
 Strings HplBuild::symbols_for(const Strings& blas_routines, Strings mpi_functions) {
   Strings symbols;
   for (const std::string& routine : blas_routines) symbols.push_back(spell_blas_routine(routine, probe()));
+  if (tree() != nullptr && probe().defines("HPL_CALL_VSIPL")) symbols = {"vsip_init", "vsip_gemp_d"};
   append(symbols, std::move(mpi_functions));
   // Open MPI's handles are addresses; MPICH's are numbers, and leave no trace in an object.
   if (probe().defines("OPEN_MPI")) symbols.emplace_back("ompi_mpi_comm_world");
