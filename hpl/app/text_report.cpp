@@ -49,7 +49,7 @@ std::string describe_platform(const Platform& platform) {
   text += "MPI      : " + platform.mpi + route + "\n";
   text += "Ranks    : " + to_string(platform.ranks) + "\n";
   return text +
-         "Blocking : chosen from N and the grid, not from NB; given after each result\n"
+         "Blocking : chosen for N and the grid, so may differ from NB; follows each result\n"
          "No effect: PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH, SWAP, L1, U, EQUIL, ALIGN\n";
 }
 

@@ -1,9 +1,8 @@
 // What the LU algorithm asks of a processor. hpl/cpu and hpl/cuda implement it.
 //
 // Work is queued on one of two lanes. Each lane runs in order; the two run side by side, the panel lane
-// first when they compete, and are ordered by marks. An operation that names no lane
-// is on the panel lane. Pointers and views are in the back end's memory unless
-// named "host". Every operation accepts empty operands.
+// first when they compete, and are ordered by marks. An operation that names no lane is on the panel lane.
+// Pointers and views are in the back end's memory unless named "host". Operands may be empty.
 
 #pragma once
 
@@ -49,8 +48,7 @@ class PivotPeers {
   virtual bool agree(double magnitude, int row, double* host_values, int count) = 0;
 };
 
-/// A panel under factorisation. Its rows never move: a pivot row is copied to `top` and left out from then
-/// on.
+/// A panel under factorisation. Its rows never move: a pivot row is copied to `top`, and then left out.
 struct PanelView {
   MatrixView body;  ///< Column-major, with an even stride; becomes the multipliers.
   MatrixView top;   ///< Row-major and square; becomes L11 and U11.
@@ -111,9 +109,8 @@ class Backend {
 
   /// The most columns that factor_leaf takes at once.
   virtual Index leaf_width(Index rows, bool with_peers) const = 0;
-  /// Eliminates `cols` with partial pivoting; the columns before them are done. Each
-  /// pivot row is copied to `top` at the panel's full width, or zeros if a peer holds it. `peers` may be
-  /// null.
+  /// Eliminates `cols` with partial pivoting; the columns before them are done. Each pivot row is copied to
+  /// `top` at the panel's full width, or zeros are if a peer holds it. `peers` may be null.
   virtual void factor_leaf(PanelView panel, Range cols, PivotPeers* peers) = 0;
 
   /// C -= A B.

@@ -123,10 +123,10 @@ class CudaBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_cuda_backend(int rank_on_node, GpuPath path) {
-  const int device = rank_on_node % count_gpus();
-  HPL_CUDA(cudaSetDevice, device);
   // This variable would have cuBLAS emulate FP64, while the report says that it is native.
   unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+  const int device = rank_on_node % count_gpus();
+  HPL_CUDA(cudaSetDevice, device);
   return std::make_unique<CudaBackend>(device, path);
 }
 

@@ -50,8 +50,8 @@ __device__ inline unsigned warp_max(unsigned value) {
 #endif
 }
 
-/// Of the first `count` lanes, those with the largest key; the others must not exceed them. The last leader
-/// wins.
+/// Those of the first `count` lanes that have the largest key, as a mask; the last of them wins. The keys of
+/// the other lanes must be no larger.
 __device__ inline unsigned leaders(Key key, unsigned count = kWarp) {
   const auto upper = static_cast<unsigned>(key >> 32);
   const bool leads = upper == warp_max(upper) && lane_id() < count;
@@ -113,6 +113,7 @@ class GridElection {
     __threadfence();
     __syncthreads();
     if (threadIdx.x == 0) put(grid_.keys[round_ % 2][blockIdx.x], 0);
+    __syncwarp();
     if (threadIdx.x < gridDim.x) get(grid_.keys[round_ % 2][threadIdx.x]);
     __threadfence();
     __syncthreads();
@@ -158,6 +159,7 @@ class GridElection {
   __device__ void put(Letter& letter, const Candidate<kWidth>& candidate) const {
     if (lane_id() < kWidth) put(letter.values[lane_id()], __double_as_longlong(candidate.values[lane_id()]));
     if (lane_id() == 0) put(letter.row, candidate.row);
+    __syncwarp();  // Before Volta, a lane that went on to poll would starve one that has yet to send.
   }
 
   __device__ void get(const Letter& letter, Candidate<kWidth>& candidate) const {

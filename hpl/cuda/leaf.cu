@@ -38,6 +38,7 @@ int count_multiprocessors() {
   return count;
 }
 
+/// One of the two sizes that ClusterElection takes, or 0.
 int find_largest_cluster() {
   cudaFuncAttributes compiled{};
   HPL_CUDA(cudaFuncGetAttributes, &compiled, kClusterKernel);
@@ -113,10 +114,9 @@ void LeafFactor::factor(PanelView panel, Range cols, PivotPeers* peers) {
   const dim3 blocks(std::max<Index>(1, divide_up(rows, rows_per_block(width))));
   HPL_CUDA(cudaLaunchCooperativeKernel, reinterpret_cast<const void*>(grid_kernel(width)), blocks,
            dim3(kLeafThreads), arguments, 0, stream_);
-  next_round_ +=
-      cols.size() + divide_up(cols.size(), width);  // One for each column, and one after each strip.
-  for (int col = begin; peers && col < end; ++col)
-    relay(*peers, end - col, postage.first_round + (col - begin));
+  // There is a round for each column, and one after each strip.
+  next_round_ += cols.size() + divide_up(cols.size(), width);
+  for (int i = 0; peers && i < end - begin; ++i) relay(*peers, end - begin - i, postage.first_round + i);
 }
 
 /// Takes the running kernel's best row to the other ranks, and brings it the winner.

@@ -4,8 +4,8 @@
 // kernel updates the second strip itself: for so thin a product, that beats three more launches, each of
 // which must win its multiprocessors back from the trailing update. For any wider one, cuBLAS is faster.
 //
-// A row that has been a pivot, or that only pads the panel, is dead: its multipliers are zero from then on,
-// so it can go through the same loads and stores as its neighbour and stay as it is.
+// A row that has been a pivot, or that only pads the panel, is dead. It goes through the same loads and
+// stores as its neighbour, but is never offered, and only columns that are no longer wanted are stored.
 
 #pragma once
 
@@ -151,21 +151,22 @@ class Leaf {
 #pragma unroll
       for (int r = 0; r < kRows; ++r) strip_[j - 1][r] = strip_[j][r] - multipliers[r] * pivot.values[j];
     }
-    __syncwarp();  // Known to be converged, the warp needs no branch here, and the shift above no extra
-                   // moves.
+    // Without this the compiler guards the reduction with a branch, and does the shift with a hundred moves.
+    __syncwarp();
     const Nominee nominee = nominate();
     if (col + 1 < last) offer<kLeft>(nominee, col + 1);
 
     // The results are stored while the offers are on their way.
     out.store(multipliers);
     if (threadIdx.x == 0) shared_.pivots[col - begin_] = pivot_row;
-    if (blockIdx.x == 0 && threadIdx.x < last - col)
+    if (blockIdx.x == 0 && threadIdx.x < last - col) {
       top(col, col + threadIdx.x) = pivot_row == kNoRow ? 0 : entry;
+    }
   }
 
   struct Nominee {
     Key key;
-    int r;
+    int r;  ///< Which of my rows.
     double inverse;
     bool leads_warp;
   };
@@ -186,6 +187,7 @@ class Leaf {
     return best;
   }
 
+  /// Publishes the best of the block's nominees.
   template <int kLeft>
   __device__ void offer(Nominee nominee, int col) {
     const int warps = blockDim.x / kWarp;
@@ -269,8 +271,9 @@ class Leaf {
   __device__ void copy_pivot_rows() {
     const int count = end_ - begin_;
     const int width = panel_.top.cols;
-    if (blockIdx.x == 0 && threadIdx.x < count)
+    if (blockIdx.x == 0 && threadIdx.x < count) {
       panel_.pivots[begin_ + threadIdx.x] = shared_.pivots[threadIdx.x];
+    }
     const int warps = blockDim.x / kWarp;
     for (int i = blockIdx.x * warps + warp_id(); i < count; i += gridDim.x * warps) {
       const int diagonal = begin_ + i;
