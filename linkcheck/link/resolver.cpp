@@ -264,9 +264,10 @@ const LinkSymbol* Resolver::entry_for_import(const Symbol& symbol) const {
 void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
   LinkSymbol& entry = intern_reference(symbol.name, version_key(symbol));
   const bool from_object = result_.contributors[user].binary->kind == BinaryKind::Object;
+  if (!from_object && entry.hidden && linker_.binds_hidden_to_library) return;  // gold ignores it.
   const bool first_use = !entry.used();
   const bool first_in_object = from_object && !entry.used_by_object();
-  const bool was_wanted = entry.wanted;
+  const bool was_wanted = entry.wanted && !entry.defined();
   if (from_object) {
     note_object_reference(entry, symbol, user);
   } else {
@@ -288,6 +289,9 @@ void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
 }
 
 void Resolver::note_object_reference(LinkSymbol& entry, const Symbol& symbol, std::uint32_t user) {
+  const bool used_since_bound =
+      (entry.used_by_object() && entry.first_object_user > entry.definer) ||
+      (entry.first_library_user != kNobody && entry.first_library_user > entry.definer);
   if (!entry.used_by_object() || (!symbol.weak && !entry.strong_in_object)) entry.first_object_user = user;
   entry.strong_in_object = entry.strong_in_object || !symbol.weak;
   entry.preemptible = entry.preemptible && symbol.preemptible;
@@ -295,7 +299,8 @@ void Resolver::note_object_reference(LinkSymbol& entry, const Symbol& symbol, st
   if (entry.hidden && entry.definition == Definition::Shared && !linker_.binds_hidden_to_library) {
     entry.definition = Definition::None;
     entry.definer = kNobody;
-    entry.wanted = false;
+    // GNU ld takes the symbol for strong again if it has ever noted a use of it.
+    entry.wanted = linker_.libraries_strengthen && (entry.wanted || used_since_bound);
     open_.push_back(&entry);
     forgotten_archives_[&entry] = remembered_archives_.size() + (scan_ ? 1 : 0);
   }
