@@ -74,6 +74,15 @@ class Verdict {
     }
   }
 
+  /// GNU ld keeps the first user of an undefined symbol. After -u that is nobody, and it lets the fault pass.
+  bool has_user_to_blame(const LinkSymbol& symbol) const {
+    if (!symbol.forced || symbol.once_common) return true;
+    const std::string_view version =
+        link_.contributors[symbol.definer].binary->find_export(Lookup(symbol.name))->version;
+    const LinkSymbol* versioned = version.empty() ? nullptr : link_.symbols.find(symbol.name, version);
+    return versioned != nullptr && versioned->first_library_user < symbol.definer;
+  }
+
   void check_indirect_definitions() {
     for (const LinkSymbol& symbol : link_.symbols.all()) {
       if (symbol.definition != Definition::Shared || !symbol.strong_in_object ||
@@ -81,8 +90,7 @@ class Verdict {
         continue;
       if (link_.input_of(symbol.definer).item.state.copy_needed) {
         resolver_.keep_library_of(symbol);
-      } else if (!symbol.forced ||
-                 symbol.once_common) {  // After -u, GNU ld has no user to blame, and lets it pass.
+      } else if (has_user_to_blame(symbol)) {
         if (UndefinedSymbol* undefined = report(symbol, symbol.first_object_user))
           undefined->indirect_definer = symbol.definer;
       }
