@@ -73,7 +73,8 @@ std::vector<Edit> Editor::set_variable(const std::string& name, const std::strin
   std::vector<Edit> edits;
   for (const Assignment& assignment : variable->assignments) {
     const bool was_empty = assignment.value.begin == assignment.value.end;
-    edits.push_back({assignment.value, edits.empty() ? (was_empty ? " " : "") + text : ""});
+    edits.push_back({without_trailing_blanks(replay_.subject().sources, assignment.value),
+                     edits.empty() ? (was_empty ? " " : "") + text : ""});
   }
   return edits;
 }

@@ -126,8 +126,12 @@ const Strings& Replay::run_time_folders() {
       if (is_inside(folder, sysroot())) first.push_back(folder.substr(sysroot().size()));
     }
   }
+  append(first, process.request.environment.folders("LD_LIBRARY_PATH"));
   for (const LoadedObject& object : process.objects) {
     const std::string folder = folder_of(object.path);
+    const DynamicInfo& info = object.binary->dynamic;
+    for (const std::string& entry : split(info.runpath.value_or(info.rpath.value_or("$ORIGIN")), ':'))
+      first.push_back(expand_origin(entry, folder));
     append(first, {folder, folder + "/lib", folder + "/../lib", folder + "/../lib64"});
   }
   if (subject_.system != nullptr) append(first, subject_.system->library_folders);

@@ -1,4 +1,5 @@
 // Symbols that nothing on the line defines.
+#include "rules/checks/shared_fixes.h"
 #include "rules/checks/undefined.h"
 #include "rules/stack/choice.h"
 
@@ -15,7 +16,7 @@ constexpr std::array kTexts{
              "random, which can bring in a second BLAS."}};
 
 /// Looking for a symbol of no known family may open every library there is.
-constexpr int kMostOpenSearches = 8;
+constexpr int kMostOpenSearches = 32;
 
 struct Group {
   SymbolOwner owner;
@@ -45,16 +46,34 @@ Group next_group(Replay& replay, Unexplained& symbols, int& searches_left) {
     if (group.owner.role != Role::Mpi)
       group.providers = providers_for(replay, group.owner, names_of(group.symbols));
   } else {
-    if (!first.hidden_in_output && first.name != "main" && searches_left-- > 0)
-      group.providers = replay.providers().of_any_name(first.name);
+    const auto search = [&](const UndefinedSymbol& symbol) {
+      const bool worth_it = !symbol.hidden_in_output && symbol.name != "main" && searches_left-- > 0;
+      return worth_it ? replay.providers().of_any_name(symbol.name) : std::vector<Provider>();
+    };
+    group.providers = search(first);
     const File* file = group.providers.empty() ? nullptr : group.providers[0].libraries[0].file;
+    // Those of one library, or all that no library has.
     group.symbols = claim(symbols, [&](const UndefinedSymbol& symbol) {
       if (symbol.name == first.name) return true;
-      return file != nullptr ? replay.providers().defines(*file, symbol.name)
-                             : searches_left <= 0 && !owner_of_symbol(symbol.name).known();
+      if (file != nullptr) return replay.providers().defines(*file, symbol.name);
+      return symbol.indirect_definer == kNobody && !owner_of_symbol(symbol.name).known() &&
+             search(symbol).empty();
     });
   }
   return group;
+}
+
+/// For a Make.<arch> whose defines ask for a spelling that no installed BLAS has.
+Fixes with_usual_spelling(Replay& replay, const Group& group) {
+  Strings symbols;
+  for (const UndefinedSymbol& symbol : group.symbols) symbols.push_back(blas_routine_of(symbol.name) + "_");
+  Fixes fixes = blas_replacements(replay, symbols);
+  const Fix respelling = respell_blas_calls(replay, symbols[0]).at(0);
+  for (Fix& fix : fixes) {
+    fix.summary = sformat("{}, and {}", respelling.summary, fix.summary);
+    append(fix.edits, respelling.edits);
+  }
+  return fixes;
 }
 
 Fixes fixes_for(Replay& replay, const Group& group) {
@@ -85,6 +104,8 @@ Fixes fixes_for(Replay& replay, const Group& group) {
   // A second BLAS is never added; the first is replaced.
   if (group.owner.role == Role::Blas && blas_is_linked)
     append(fixes, blas_replacements(replay, blas_symbols_used(link)));
+  if (replay.hpl() != nullptr && !blas_routine_of(group.symbols[0].name).empty())
+    append(fixes, with_usual_spelling(replay, group));
   return fixes;
 }
 

@@ -5,6 +5,23 @@
 
 namespace rules {
 
+namespace {
+
+/// Whether a library with no run path of its own needs another that only its folder has.
+bool needs_its_neighbours(Replay& replay, const std::string& folder, const std::string& name) {
+  FileSet& files = replay.loader().files();
+  const File& library = files.open(join_path(folder, name));
+  if (!library.binary || library.binary->dynamic.rpath || library.binary->dynamic.runpath) return false;
+  const Strings& needed = library.binary->dynamic.needed;
+  return std::any_of(needed.begin(), needed.end(), [&](const std::string& other) {
+    return files.open(join_path(folder, other)).binary &&
+           !contains(replay.link()->output->dynamic.needed, other) &&
+           replay.loader().search(*replay.load(), 0, other).file == nullptr;
+  });
+}
+
+}  // namespace
+
 Fix search_folder_fix(Replay& replay, const LinkItem& library, const std::string& folder,
                       const Argument* replaced) {
   const Editor editor(replay);
@@ -51,7 +68,8 @@ Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string&
   }
   // RUNPATH serves only the program's own libraries. RPATH also serves theirs, and comes before
   // LD_LIBRARY_PATH.
-  fixes.push_back(fix(editor.for_linker({"--disable-new-dtags"})));
+  fixes.insert(needs_its_neighbours(replay, folder, name) ? fixes.begin() : fixes.end(),
+               fix(editor.for_linker({"--disable-new-dtags"})));
   Strings direct = editor.for_linker({"--push-state", "--no-as-needed"});
   direct.push_back(replay.sysroot() + join_path(folder, name));
   append(direct, editor.for_linker({"--pop-state"}));

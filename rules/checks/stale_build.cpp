@@ -51,7 +51,8 @@ void check_products(Replay& replay, TreeBuild& tree, Findings& findings) {
     return target && target != tree.target();
   });
   const std::string* old = find_first(leftovers, [&](const std::string& path) {
-    return replay.subject().edited || root.resolve(path).entry.modified < changed;
+    const bool reads_the_file = folder_of(path) != tree.top() + "/src/cuda";
+    return reads_the_file && (replay.subject().edited || root.resolve(path).entry.modified < changed);
   });
   const bool never_relinks =
       contains(leftovers, tree.leaf() + "/dexe.grd") && !root.exists(tree.path_of("BINdir") + "/xhpl");

@@ -47,7 +47,8 @@ bool waits_for_dependency(Replay& replay, const UndefinedSymbol& symbol) {
                        return dependency.needed_by == link.contributors[symbol.user].input &&
                               !belongs_to_driver(dependency.name) &&
                               find_first(replay.load()->missing, [&](const LibrarySearch& search) {
-                                return search.name == dependency.name;
+                                const LinkInput& user = link.inputs[dependency.needed_by];
+                                return search.name == dependency.name || search.name == user.needed_name();
                               }) != nullptr;
                      });
 }
@@ -69,6 +70,21 @@ void explain_by_device_link(Replay& replay, Unexplained& symbols, Findings& find
        .files = {user.path}});
 }
 
+/// ld takes an empty file for an empty linker script, and says nothing of it.
+void explain_by_empty_file(Replay& replay, Unexplained& symbols, Findings& findings) {
+  const LinkInput* empty = find_first(replay.link()->inputs, [](const LinkInput& input) {
+    return input.file->kind == File::Kind::Empty && input.item.span;
+  });
+  if (empty == nullptr || symbols.empty()) return;
+  findings.push_back({.rule = "damaged-file",
+                      .message = sformat("{} is empty, so it defines nothing", empty->path),
+                      .span = empty->item.span,
+                      .advice = "reinstall or rebuild it",
+                      .symbols = names_of(std::exchange(symbols, {})),
+                      .files = {empty->path},
+                      .blame = empty->item.span});
+}
+
 void check(Replay& replay, Findings& findings) {
   if (replay.link() == nullptr) return;
   Unexplained symbols = replay.link()->undefined;
@@ -78,6 +94,7 @@ void check(Replay& replay, Findings& findings) {
   claim(symbols, [&](const UndefinedSymbol& symbol) {
     return is_symptom(*replay.link(), symbol) || may_come_with_driver(replay, symbol);
   });
+  explain_by_empty_file(replay, symbols, findings);
   explain_by_spelling(replay, symbols, findings);
   explain_by_missing_object(replay, symbols, findings);
   explain_by_missing_library(replay, symbols, findings);

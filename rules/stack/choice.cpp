@@ -265,7 +265,8 @@ std::vector<Fix> blas_replacements(Replay& replay, const Strings& symbols) {
   std::vector<Fix> fixes;
   for (const Provider& provider : providers_for(replay, {Role::Blas}, symbols)) {
     const Strings words = link_words(replay, provider);
-    Fix fix{.summary = sformat("link {} instead: `{}`", provider.family->name, join(words)),
+    Fix fix{.summary = sformat("link {}{}: `{}`", provider.family->name, spans.empty() ? "" : " instead",
+                               join(words)),
             .needs_option = option_needed(replay, provider.family),
             .brings_libraries = true};
     replace_words(editor, spans, words, fix.edits);

@@ -30,8 +30,11 @@ std::vector<Token> tokenise(const std::vector<Preprocessed::Line>& code) {
 }
 
 std::string first_string_argument(const std::vector<Token>& tokens, std::size_t open) {
-  for (std::size_t at = open + 1; at < tokens.size() && tokens[at].text != ")"; ++at) {
-    if (tokens[at].text.starts_with('"')) return std::string(between(tokens[at].text, "\"", "\""));
+  int depth = 1;
+  for (std::size_t at = open + 1; at < tokens.size() && depth > 0; ++at) {
+    depth += static_cast<int>(tokens[at].text == "(") - static_cast<int>(tokens[at].text == ")");
+    if (depth == 1 && tokens[at].text.starts_with('"'))
+      return std::string(between(tokens[at].text, "\"", "\""));
   }
   return {};
 }

@@ -48,7 +48,9 @@ TreeBuild::TreeBuild(Machine& machine, Subject& subject, std::string top)
 std::string TreeBuild::resolve(const std::string& path) const {
   const std::string joined = join_path(leaf(), path);
   const Resolved found = machine_.root().resolve(path.starts_with('/') ? joined : tidy_path(joined));
-  return found ? found.path : tidy_path(joined);
+  if (found) return found.path;
+  const std::string tidy = tidy_path(joined);
+  return join_path(resolve(folder_of(tidy)), base_name(tidy));
 }
 
 std::string TreeBuild::datatype_source() const {

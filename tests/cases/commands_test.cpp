@@ -133,7 +133,7 @@ TEST_F(Command, HplDat) {
   EXPECT_EQ(faults(good, "--ranks 4").faults(), "");
   EXPECT_EQ(faults(replace_all(good, "\n", "\r\n")).faults(), "");
   EXPECT_EQ(faults(good, "--ranks 2")["hpl-dat"].line, 11);
-  EXPECT_EQ(faults("\n" + good).status, 1);
+  EXPECT_EQ(faults("\n" + good, "--fail-on warning").status, 1);
   EXPECT_THAT(faults(replace_all(good, "1000", "90000000"))["hpl-dat"].message, HasSubstr("GiB"));
   EXPECT_EQ(faults(replace_all(good, "1000", "1e5"))["hpl-dat"].line, 6);
   EXPECT_EQ(faults(replace_all(good, "16.0", "-1"))["hpl-dat"].severity, "warning");

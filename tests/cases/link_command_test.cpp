@@ -97,7 +97,7 @@ TEST_F(LinkCommand, WithNoProviderThePackageIsNamed) {
   EXPECT_THAT(diagnosis.text, testing::AllOf(HasSubstr("mkl-devel"), HasSubstr("libmagma-dev")));
 }
 
-TEST_F(LinkCommand, StaticMklGetsAGroupAndItsRuntimes) {
+TEST_F(LinkCommand, StaticMklInTheWrongOrder) {
   const std::string mkl = install_named_by("TEST_MKL");
   if (mkl.empty()) GTEST_SKIP() << "TEST_MKL does not name an MKL";
   object("t.o",
@@ -105,7 +105,7 @@ TEST_F(LinkCommand, StaticMklGetsAGroupAndItsRuntimes) {
          "ddot_(&n, &x, &n, &x, &n) != 4; }");
   const std::string command =
       sformat("gcc t.o {0}/lib/libmkl_core.a {0}/lib/libmkl_sequential.a {0}/lib/libmkl_intel_lp64.a", mkl);
-  EXPECT_EQ(expect_broken(command, "link-order missing-library").findings.size(), 2U);
+  expect_broken(command, "link-order");
   expect_mended(command);
 }
 

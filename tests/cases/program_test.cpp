@@ -54,7 +54,9 @@ TEST_F(Program, ARealOlderCudaRuntime) {
   must(sformat("gcc t.o {}/lib/libcudart.so.12", old_cuda));
   expect_fails("libcudart.so.12", "stale-soname");
   expect_fails("libcudart.so.12", "not-on-loader-path", "--search " + old_cuda);
-  must("mkdir links; ln -s $(ldconfig -p | sed -n 's/.*libcudart.so.13 .*=> //p') links/libcudart.so.12");
+  must(
+      "mkdir links; ln -s $(ldconfig -p | sed -n 's/.*libcudart.so.13 .*=> //p' | head -1) "
+      "links/libcudart.so.12");
   environment.set("LD_LIBRARY_PATH", path("links"));
   expect_fails("version", "soname-mismatch");
 }
