@@ -14,6 +14,15 @@ foreach(name tinfo z zstd)
   endif()
 endforeach()
 
+# Images. Each library comes before those that it uses, and its static form is taken if there is one.
+find_package(nlohmann_json REQUIRED)
+find_path(archive_includes archive.h REQUIRED)
+find_path(squashfuse_includes squashfuse/squashfuse.h REQUIRED)
+foreach(name archive squashfuse nettle z zstd lzma lz4 lzo2 bz2)
+  find_library(image_${name} NAMES lib${name}.a ${name} REQUIRED)
+  list(APPEND image_libraries ${image_${name}})
+endforeach()
+
 find_package(fmt REQUIRED)
 get_target_property(fmt_includes fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
 find_package(Threads REQUIRED)
@@ -25,5 +34,6 @@ target_compile_features(linkcheck PUBLIC cxx_std_20)
 target_compile_options(linkcheck PUBLIC -Wno-missing-field-initializers)
 target_include_directories(linkcheck PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(linkcheck SYSTEM PUBLIC ${fmt_includes}
-                           PRIVATE ${llvm_includes})
-target_link_libraries(linkcheck PUBLIC Threads::Threads PRIVATE ${llvm_libraries} ${CMAKE_DL_LIBS})
+                           PRIVATE ${llvm_includes} ${archive_includes} ${squashfuse_includes})
+target_link_libraries(linkcheck PUBLIC Threads::Threads
+                      PRIVATE ${llvm_libraries} ${image_libraries} nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -2,12 +2,16 @@ option(HPL_DOCTOR_STATIC "Link hpl-doctor statically, so that it starts on any c
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# Its CMake target would link the shared library; the headers alone are enough.
+find_path(toml_includes toml++/toml.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tool STATIC ${sources})
+target_include_directories(tool SYSTEM PRIVATE ${toml_includes})
 target_link_libraries(tool PUBLIC rules PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS HPL_DOCTOR_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(arguments.cpp render/sarif.cpp
+                            PROPERTIES COMPILE_DEFINITIONS HPL_DOCTOR_VERSION="${PROJECT_VERSION}")
 
 add_executable(hpl-doctor main.cpp)
 target_link_libraries(hpl-doctor PRIVATE tool)

@@ -21,6 +21,11 @@ struct Raw {
   std::string format = "text";
   std::string fail_on = "error";
   std::string solver;
+  std::string config;
+  std::string baseline;
+  std::string processor;
+  Strings binds;
+  Strings assignments;
   bool no_rpath = false;
   bool no_run = false;
 };
@@ -60,6 +65,8 @@ class CommandLine {
         ->add_flag("--no-run", raw_.no_run, "Skip the smoke run");
     add_run_options(add_build_options(
         add("run", "Size an HPL.dat for this hardware, launch it and report", run_command)));
+    add_image_options(
+        add("image", "Check that the programs in a cluster image will start on the nodes", image_command));
   }
 
   std::optional<Arguments> parse(const Strings& words) {
@@ -77,18 +84,60 @@ class CommandLine {
     if (separator != words.end()) arguments_.link_command.assign(separator + 1, words.end());
     if (separator != words.end() && arguments_.link_command.empty()) throw Error("no command follows `--`");
     finish();
+    finish_image();
+    read_named_files();
     return std::move(arguments_);
   }
 
  private:
   CLI::App* add(const std::string& name, const std::string& description, int (*command)(const Arguments&)) {
     CLI::App* app = app_.add_subcommand(name, description);
-    app->callback([this, command] { arguments_.command = command; });
+    app->callback([this, command, name] {
+      arguments_.command = command;
+      arguments_.command_name = name;
+    });
     app->add_option("--format", raw_.format, "How to report")
         ->check(CLI::IsMember({"text", "json", "sarif", "junit"}));
     app->add_option("--fail-on", raw_.fail_on, "The least severity that gives exit status 1")
         ->check(CLI::IsMember({"error", "warning"}));
+    app->add_option("--config", raw_.config, "Take waivers from here (default: ./.hpl-doctor.toml)")
+        ->type_name("FILE");
+    app->add_option("--baseline", raw_.baseline, "Fail only on findings that this JSON report lacks")
+        ->type_name("FILE");
     return app;
+  }
+
+  static void add_repeatable(CLI::App* app, const char* name, const char* type, Strings& values,
+                             const char* description) {
+    app->add_option(name, values, description)->type_name(type)->allow_extra_args(false);
+  }
+
+  void add_gpu_options(CLI::App* app) {
+    add_repeatable(app, "--gpu", "SM", raw_.gpus, "The target's GPU, such as sm_90");
+    app->add_option("--driver", arguments_.options.driver, "The target's GPU driver, such as 535.104");
+  }
+
+  void add_image_options(CLI::App* app) {
+    ImageRequest& image = arguments_.image;
+    app->add_option("PATH", image.path,
+                    "A root folder or tar, a Docker or OCI archive or layout, a squashfs or a SIF")
+        ->required();
+    app->add_option("--arch", raw_.processor, "The nodes' processor, such as x86_64, aarch64 or ppc64le");
+    app->add_option("--tag", image.tag, "Which image, if the archive has several");
+    add_gpu_options(app);
+    add_repeatable(app, "--env", "NAME=VALUE", raw_.assignments,
+                   "Set a variable; $NAME is the image's value");
+    add_repeatable(app, "--bind", "HOST:IMAGE", raw_.binds, "Mount a file or folder as the site does");
+    add_repeatable(app, "--provided", "GLOB", arguments_.policy.provided,
+                   "Libraries or launchers that the site supplies");
+    add_repeatable(app, "--require", "PATH", arguments_.policy.required,
+                   "A program that must exist and load");
+    add_repeatable(app, "--skip", "GLOB", image.skipped, "Files and folders not to examine");
+    app->add_option("--max-size", image.most_bytes, "The most that an archive may unpack to (default: 512GB)")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
+    app->add_option("--max-entries", image.most_entries, "The most entries that an archive may have")
+        ->capture_default_str();
   }
 
   void add_stack_options(CLI::App* app) {
@@ -108,8 +157,7 @@ class CommandLine {
     app->add_option("--search", options.search, "One more place to look for libraries")
         ->check(CLI::ExistingDirectory)
         ->allow_extra_args(false);
-    app->add_option("--gpu", raw_.gpus, "The target's GPU, such as sm_90")->allow_extra_args(false);
-    app->add_option("--driver", options.driver, "The target's GPU driver, such as 535.104");
+    add_gpu_options(app);
     app->add_option("--cc", options.cc, "The C compiler to use");
     app->add_option("--mpi", options.mpi, "The MPI to use: mpich, openmpi, a prefix or an mpicc");
     app->add_option("--blas", options.blas,
@@ -182,6 +230,41 @@ class CommandLine {
       }
       throw Error(sformat("{}: `{}` is neither a path nor one of {}", option, choice, join(ids, ", ")));
     }
+  }
+
+  static Bind parse_bind(const std::string& text) {
+    // As in Docker and Apptainer, a third part holds mount options, and one part alone is both paths.
+    const Strings parts = split(text, ':');
+    const std::string& inside = parts[parts.size() > 1 ? 1 : 0];
+    if (!inside.starts_with('/')) throw Error(sformat("--bind: `{}` is not HOST:/PATH/IN/IMAGE", text));
+    if (!std::filesystem::exists(parts[0])) throw Error(sformat("--bind: {} does not exist", parts[0]));
+    return {std::filesystem::canonical(parts[0]), tidy_path(inside)};
+  }
+
+  void finish_image() {
+    if (!raw_.processor.empty()) {
+      arguments_.image.processor = processor_named(raw_.processor);
+      if (arguments_.image.processor == nullptr)
+        throw Error(
+            sformat("--arch: `{}` is not a processor such as x86_64, aarch64 or ppc64le", raw_.processor));
+      arguments_.policy.target = arguments_.image.processor->target;
+    }
+    for (const std::string& bind : raw_.binds) arguments_.image.binds.push_back(parse_bind(bind));
+    for (const std::string& assignment : raw_.assignments) {
+      if (!matches_any("[A-Za-z_]*=*", assignment))
+        throw Error(sformat("--env: `{}` is not NAME=VALUE", assignment));
+    }
+    arguments_.policy.environments.push_back({"*", raw_.assignments});
+  }
+
+  /// Now, so that a slip in one of them does not come to light after an hour's run.
+  void read_named_files() {
+    constexpr const char* kUsualConfig = ".hpl-doctor.toml";
+    if (!raw_.baseline.empty()) arguments_.baseline = Baseline(raw_.baseline);
+    if (raw_.config.empty() && !std::filesystem::is_regular_file(kUsualConfig)) return;
+    Settings settings = read_settings(raw_.config.empty() ? kUsualConfig : raw_.config);
+    arguments_.waivers = std::move(settings.waivers);
+    append(arguments_.policy.environments, std::move(settings.environments));
   }
 
   void finish() {

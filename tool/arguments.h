@@ -4,8 +4,11 @@
 #include <optional>
 #include <string>
 
+#include "linkcheck/image/image.h"
 #include "rules/finding.h"
 #include "rules/options.h"
+#include "tool/baseline.h"
+#include "tool/settings.h"
 
 namespace tool {
 
@@ -38,6 +41,7 @@ struct RunSettings {
 
 struct Arguments {
   int (*command)(const Arguments&) = nullptr;
+  std::string command_name;
   Strings as_given;  ///< Without the program's name.
   Strings files;
   Strings link_command;  ///< What follows `--`.
@@ -50,6 +54,10 @@ struct Arguments {
   std::string make_target;
   BuildSettings build;
   RunSettings run;
+  ImageRequest image;
+  ImagePolicy policy;
+  std::vector<Waiver> waivers;
+  Baseline baseline;
 };
 
 constexpr int kClean = 0;

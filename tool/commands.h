@@ -11,5 +11,6 @@ int explain_command(const Arguments& arguments);
 int init_command(const Arguments& arguments);
 int build_command(const Arguments& arguments);
 int run_command(const Arguments& arguments);
+int image_command(const Arguments& arguments);
 
 }  // namespace tool

@@ -1,10 +1,22 @@
 #include "tool/result.h"
 
-#include "linkcheck/support/error.h"
 #include "tool/render/renderers.h"
 #include "tool/render/terminal.h"
 
 namespace tool {
+namespace {
+
+/// Only a note, since one file serves every command and every image of a project.
+Finding unused(const Waiver& waiver) {
+  return {.rule = "unused-waiver",
+          .severity = Severity::Note,
+          .stage = Stage::Run,
+          .message = sformat("the waiver of {} for {} is unused", waiver.rule, waiver.path),
+          .advice = "remove it if the fault is gone",
+          .location = waiver.location};
+}
+
+}  // namespace
 
 int Result::exit_status(Severity fail_on) const {
   const bool fails = std::any_of(report.findings.begin(), report.findings.end(), [&](const Finding& finding) {
@@ -20,14 +32,37 @@ void merge(Report& into, Report more) {
   for (const std::string& reason : more.unknown) add_once(into.unknown, reason);
 }
 
-int conclude(const Arguments& arguments, const Result& result, std::FILE* text_stream) {
+void excuse(const Arguments& arguments, Result& result) {
+  for (Finding& finding : std::exchange(result.report.findings, {})) {
+    const Waiver* waiver =
+        find_first(arguments.waivers, [&](const Waiver& candidate) { return candidate.covers(finding); });
+    Findings& list = result.is_settled(finding)        ? result.report.findings
+                     : waiver != nullptr               ? result.waived[waiver]
+                     : arguments.baseline.has(finding) ? result.known
+                                                       : result.report.findings;
+    list.push_back(std::move(finding));
+  }
+}
+
+int conclude(const Arguments& arguments, Result result, std::FILE* text_stream) {
+  excuse(arguments, result);
+  for (const Waiver& waiver : arguments.waivers) {
+    if (!result.waived.contains(&waiver)) result.report.findings.push_back(unused(waiver));
+  }
   const int status = result.exit_status(arguments.fail_on);
-  if (arguments.format == Format::Text) {
-    print(text_stream, render_text(result, uses_colour(text_stream)));
-  } else if (arguments.format == Format::Json) {
-    print(stdout, render_json(result, status == kClean));
-  } else {
-    throw Error("this format is not available yet");
+  switch (arguments.format) {
+    case Format::Text:
+      print(text_stream, render_text(result, uses_colour(text_stream)));
+      break;
+    case Format::Json:
+      print(stdout, render_json(result, status == kClean));
+      break;
+    case Format::Sarif:
+      print(stdout, render_sarif(result, status));
+      break;
+    case Format::Junit:
+      print(stdout, render_junit(result, arguments));
+      break;
   }
   return status;
 }

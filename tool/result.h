@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,6 +27,9 @@ struct Result {
   /// Lines for a person, printed before the summary.
   Strings outcome;
   std::vector<Fact> facts;
+  /// What excuse() has taken out of the report. The waivers are those of the Arguments.
+  std::map<const Waiver*, Findings> waived;
+  Findings known;
 
   bool is_settled(const Finding& finding) const { return mended && finding.fix.has_value(); }
   int exit_status(Severity fail_on) const;
@@ -33,8 +37,11 @@ struct Result {
 
 void merge(Report& into, Report more);
 
-/// Prints the result in the format asked for, and returns the exit status. Only text may go elsewhere than
-/// standard output.
-int conclude(const Arguments& arguments, const Result& result, std::FILE* text_stream = stdout);
+/// Sets aside the findings that a waiver or the baseline covers. It may be called again as more are added.
+void excuse(const Arguments& arguments, Result& result);
+
+/// Excuses what it may, prints the result in the format asked for, and returns the exit status. Only text may
+/// go elsewhere than standard output.
+int conclude(const Arguments& arguments, Result result, std::FILE* text_stream = stdout);
 
 }  // namespace tool

@@ -8,14 +8,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kSchema = 1;
-
 Json to_json(const Finding& finding, bool settled) {
   const Location& at = finding.location;
   Json json{{"rule", finding.rule},
             {"severity", name_of(finding.severity)},
             {"stage", name_of(finding.stage)},
             {"message", finding.message},
+            {"subject", finding.subject},
             {"location", {{"file", at.file}, {"line", at.line}, {"column", at.column}}},
             {"symbols", finding.symbols},
             {"files", finding.files},
@@ -34,7 +33,7 @@ Json to_json(const Finding& finding, bool settled) {
 }  // namespace
 
 std::string render_json(const Result& result, bool ok) {
-  Json json{{"schema", kSchema},
+  Json json{{"schema", kJsonSchema},
             {"ok", ok},
             {"findings", Json::array()},
             {"context", result.report.context},
@@ -42,10 +41,15 @@ std::string render_json(const Result& result, bool ok) {
             {"unknown", result.report.unknown}};
   for (const Finding& finding : result.report.findings)
     json["findings"].push_back(to_json(finding, result.is_settled(finding)));
+  for (const Finding& finding : result.known) json["known"].push_back(to_json(finding, false));
+  for (const auto& [waiver, findings] : result.waived) {
+    for (const Finding& finding : findings)
+      json["waived"].emplace_back(to_json(finding, false))["reason"] = waiver->reason;
+  }
   if (!result.failure.empty()) json["failure"] = result.failure;
   for (const Fact& fact : result.facts)
     std::visit([&](const auto& value) { json[fact.name] = value; }, fact.value);
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace tool

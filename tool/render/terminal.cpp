@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <bit>
 #include <cstring>
 
 #include "linkcheck/support/error.h"
@@ -10,6 +11,27 @@
 namespace tool {
 
 using namespace linkcheck;
+
+namespace {
+
+/// The bytes in the first character; 0 if that is not UTF-8, is a control character or is barred from XML.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return (lead >= ' ' && lead <= '~') || lead == '\t' ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xC0) != 0x80) return 0;
+    code = code << 6 | (c & 0x3F);
+  }
+  const bool allowed = length == 2   ? code >= 0xA0
+                       : length == 3 ? (code >= 0x800 && code < 0xD800) || (code >= 0xE000 && code < 0xFFFE)
+                                     : code >= 0x10000 && code <= 0x10FFFF;
+  return allowed ? length : 0;
+}
+
+}  // namespace
 
 void print(std::FILE* stream, std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0) return;
@@ -24,11 +46,12 @@ bool uses_colour(std::FILE* stream) {
 }
 
 std::string printable(std::string_view text) {
-  constexpr unsigned char kDelete = 0x7f;
   std::string shown;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    shown += (code < ' ' && c != '\t') || code == kDelete ? sformat("\\x{:02x}", code) : std::string(1, c);
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    shown += length > 0 ? std::string(text.substr(0, length))
+                        : sformat("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return shown;
 }

@@ -10,7 +10,7 @@ namespace tool {
 void print(std::FILE* stream, std::string_view text);
 bool uses_colour(std::FILE* stream);
 
-/// With control characters spelled out, so that a name from a file cannot steer the terminal.
+/// With control characters and stray bytes spelled out, so that a name cannot steer a terminal or break XML.
 std::string printable(std::string_view text);
 
 /// A line on standard error about work under way. On a terminal a passing one is overwritten by the next,

@@ -22,9 +22,28 @@ Strings characters_of(std::string_view text) {
   Strings characters;
   for (const char c : text) {
     if ((c & 0xC0) != 0x80 || characters.empty()) characters.emplace_back();
-    characters.back() += c == '\t' ? "    " : c == '\r' ? " " : printable({&c, 1});
+    characters.back() += c;
   }
+  for (std::string& one : characters) one = one == "\t" ? "    " : one == "\r" ? " " : printable(one);
   return characters;
+}
+
+/// Empty if the message says it all.
+std::string list_symbols(const Finding& finding) {
+  const bool undefined = matches_any("missing-* link-order", finding.rule);
+  const auto in_message = [&](const std::string& symbol) {
+    return has_text(finding.message, demangle(symbol));
+  };
+  if (std::all_of(finding.symbols.begin(), finding.symbols.end(), in_message) &&
+      (!undefined || finding.symbols.empty()))
+    return {};
+  Strings shown;
+  for (std::size_t index = 0; index < std::min(finding.symbols.size(), kMostSymbols); ++index)
+    shown.push_back(demangle(finding.symbols[index]));
+  if (finding.symbols.size() > shown.size())
+    shown.push_back(sformat("and {} more", finding.symbols.size() - kMostSymbols));
+  return sformat("{}: {}", undefined ? "undefined" : "symbols",
+                 join(shown, has_text(join(shown), "(") ? "; " : " "));
 }
 
 class TextRenderer {
@@ -35,6 +54,7 @@ class TextRenderer {
     for (const std::string& line : result_.report.context) text_ += printable(line) + '\n';
     if (!result_.report.context.empty() && !result_.report.findings.empty()) text_ += '\n';
     for (const Finding& finding : result_.report.findings) add_finding(finding);
+    add_excused();
     for (const std::string& reason : result_.report.unknown)
       text_ += sformat("{}: {}\n", paint(kYellow, "partial"), printable(reason));
     for (const std::string& line : result_.outcome) text_ += printable(line) + '\n';
@@ -61,15 +81,14 @@ class TextRenderer {
     if (!at.file.empty())
       text_ += sformat("{}{} {}{}\n", gutter_, paint(kBlue, "-->"), printable(at.file),
                        at.line > 0 ? sformat(":{}:{}", at.line, at.column) : "");
-    if (!settled) {
-      if (at.line > 0) add_excerpt(at, finding.label, style);
-      add_symbols(finding);
-      for (const std::string& note : finding.notes) add_remark("note", note);
+    if (!settled && at.line > 0) add_excerpt(at, finding.label, style);
+    for (const std::string& remark : remarks_on(finding)) {
+      const std::string kind = remark.substr(0, remark.find(':'));
+      if (settled && kind == "note") continue;
+      text_ += sformat("{} {} {}{}\n", gutter_, paint(kBlue, "="),
+                       paint(kBold, settled && kind == "help" ? "fix" : kind),
+                       printable(remark.substr(kind.size())));
     }
-    const std::string& help = finding.fix ? finding.fix->summary : finding.advice;
-    if (!help.empty()) add_remark(settled ? "fix" : "help", help);
-    for (const SourceEdit& edit : finding.source_edits)
-      add_remark("edit", sformat("{}:{}: {} -> {}", edit.file, edit.line, trim(edit.from), trim(edit.to)));
     text_ += '\n';
   }
 
@@ -96,25 +115,15 @@ class TextRenderer {
         paint(style, (carets.empty() ? "^" : carets) + (label.empty() ? "" : " " + printable(label))));
   }
 
-  void add_symbols(const Finding& finding) {
-    const bool undefined = matches_any("missing-* link-order", finding.rule);
-    const auto in_message = [&](const std::string& symbol) {
-      return has_text(finding.message, demangle(symbol));
-    };
-    if (std::all_of(finding.symbols.begin(), finding.symbols.end(), in_message) &&
-        (!undefined || finding.symbols.empty()))
-      return;
-    Strings shown;
-    for (std::size_t index = 0; index < std::min(finding.symbols.size(), kMostSymbols); ++index)
-      shown.push_back(demangle(finding.symbols[index]));
-    if (finding.symbols.size() > shown.size())
-      shown.push_back(sformat("and {} more", finding.symbols.size() - kMostSymbols));
-    add_remark("note", sformat("{}: {}", undefined ? "undefined" : "symbols",
-                               join(shown, has_text(join(shown), "(") ? "; " : " ")));
-  }
-
-  void add_remark(std::string_view kind, const std::string& text) {
-    text_ += sformat("{} {} {}: {}\n", gutter_, paint(kBlue, "="), paint(kBold, kind), printable(text));
+  void add_excused() {
+    for (const auto& [waiver, findings] : result_.waived) {
+      for (const Finding& finding : findings) {
+        text_ += sformat("{}: {}\n", paint(kCyan, sformat("waived[{}]", finding.rule)),
+                         printable(sformat("{} ({})", finding.message, waiver->reason)));
+      }
+    }
+    if (!result_.known.empty())
+      text_ += counted(result_.known.size(), "finding") + " already in the baseline\n";
   }
 
   std::string summary() const {
@@ -143,7 +152,10 @@ class TextRenderer {
     if (!result_.report.unknown.empty())
       return paint(kYellow,
                    line + (line.empty() ? "" : "; ") + "no fault found, but the analysis is partial");
-    return paint(kGreen, fixed > 0 ? line + ", none left" : "no faults found");
+    const bool excused = !result_.waived.empty() || !result_.known.empty();
+    return paint(kGreen, fixed > 0 ? line + ", none left"
+                         : excused ? "no other faults found"
+                                   : "no faults found");
   }
 
   const Result& result_;
@@ -153,6 +165,18 @@ class TextRenderer {
 };
 
 }  // namespace
+
+Strings remarks_on(const Finding& finding) {
+  Strings remarks;
+  if (const std::string symbols = list_symbols(finding); !symbols.empty())
+    remarks.push_back("note: " + symbols);
+  for (const std::string& note : finding.notes) remarks.push_back("note: " + note);
+  const std::string& help = finding.fix ? finding.fix->summary : finding.advice;
+  if (!help.empty()) remarks.push_back("help: " + help);
+  for (const SourceEdit& edit : finding.source_edits)
+    remarks.push_back(sformat("edit: {}:{}: {} -> {}", edit.file, edit.line, trim(edit.from), trim(edit.to)));
+  return remarks;
+}
 
 std::string render_text(const Result& result, bool colour) { return TextRenderer(result, colour).render(); }
 

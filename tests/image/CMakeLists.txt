@@ -1,0 +1,5 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+foreach(suite faults formats reports)
+  add_test(NAME image.${suite} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.py)
+  set_tests_properties(image.${suite} PROPERTIES ENVIRONMENT HPL_DOCTOR=$<TARGET_FILE:hpl-doctor>)
+endforeach()
