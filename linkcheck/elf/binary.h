@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -107,6 +108,8 @@ class Binary {
   virtual void read_relocations(const Section& /*section*/, std::vector<Relocation>& into) const {
     into.clear();
   }
+  /// Whether an allocated section has a relocation of one of these types.
+  virtual bool has_relocation(std::span<const std::uint32_t> /*types*/) const { return false; }
   virtual std::string_view section_bytes(std::string_view /*name*/) const { return {}; }
 
   bool defines(std::string_view name) const;

@@ -65,6 +65,20 @@ class ElfObject : public ElfBase<Elf> {
     }
   }
 
+  bool has_relocation(std::span<const std::uint32_t> types) const override {
+    const auto has_type = [&](auto entries) {
+      return std::any_of(entries.begin(), entries.end(),
+                         [&](const auto& entry) { return contains(types, entry.getType(false)); });
+    };
+    return std::any_of(headers_.begin(), headers_.end(), [&](const Shdr& header) {
+      if (header.sh_type != SHT_RELA && header.sh_type != SHT_REL) return false;
+      if (header.sh_info >= headers_.size() || (headers_[header.sh_info].sh_flags & SHF_ALLOC) == 0)
+        return false;
+      return header.sh_type == SHT_RELA ? has_type(table<typename Elf::Rela>(header))
+                                        : has_type(table<typename Elf::Rel>(header));
+    });
+  }
+
  private:
   template <typename T>
   llvm::ArrayRef<T> table(const Shdr& header) const {

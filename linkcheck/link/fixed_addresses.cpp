@@ -44,19 +44,6 @@ const RelocationLimit* limit_on(const std::vector<RelocationLimit>& limits, cons
   return find_first(limits, [&](const RelocationLimit& limit) { return limit.type == relocation.type; });
 }
 
-/// A quick look that settles most objects without working out which of their sections are kept.
-bool has_limited_relocation(const Binary& object, const std::vector<RelocationLimit>& limits,
-                            std::vector<Relocation>& relocations) {
-  for (const Section& section : object.sections()) {
-    if (!section.allocated) continue;
-    object.read_relocations(section, relocations);
-    if (std::any_of(relocations.begin(), relocations.end(),
-                    [&](const Relocation& r) { return limit_on(limits, r) != nullptr; }))
-      return true;
-  }
-  return false;
-}
-
 bool breaks(const LinkResult& link, const RelocationLimit& limit, const Relocation& relocation,
             const LinkSymbol* symbol) {
   if (symbol == nullptr) return relocation.section != 0 && !limit.only_if_preemptible;
@@ -71,9 +58,12 @@ bool breaks(const LinkResult& link, const RelocationLimit& limit, const Relocati
 std::vector<FixedAddress> find_fixed_addresses(const LinkResult& link, Liveness& liveness) {
   const std::vector<RelocationLimit> limits = limits_of(link);
   std::vector<FixedAddress> all;
-  std::vector<Relocation> relocations;
+  std::vector<std::uint32_t> types;
+  types.reserve(limits.size());
+  for (const RelocationLimit& limit : limits) types.push_back(limit.type);
   for (std::uint32_t self = 0; self < link.contributors.size() && !limits.empty(); ++self) {
-    if (!has_limited_relocation(*link.contributors[self].binary, limits, relocations)) continue;
+    // This settles most objects without working out which of their sections are kept.
+    if (!link.contributors[self].binary->has_relocation(types)) continue;
     std::optional<FixedAddress> found;
     liveness.for_each_relocation(
         self, [&](const Section&, const Relocation& relocation, const LinkSymbol* symbol) {

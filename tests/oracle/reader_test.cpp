@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cstring>
 
 #include "linkcheck/elf/fatbin.h"
@@ -29,6 +30,7 @@ std::size_t query(const Binary& binary) {
       EXPECT_TRUE(relocation.symbol == Relocation::kLocal || relocation.symbol < binary.symbols().size());
     }
   }
+  binary.has_relocation(std::array<std::uint32_t, 1>{R_X86_64_32});
   for_each_gpu_container(binary, [](const std::vector<GpuCode>&) { return true; });
   return count;
 }
