@@ -189,8 +189,7 @@ class LinkedElf : public ElfBase<Elf> {
     const llvm::ArrayRef<ElfWord> words = Base::template records<ElfWord>(table);
     constexpr std::size_t kHeaderWords = 4;
     if (words.size() < kHeaderWords) return;
-    const std::uint64_t buckets_start =
-        kHeaderWords + std::uint64_t{words[2]} * (sizeof(Address) / sizeof(ElfWord));
+    const std::uint64_t buckets_start = kHeaderWords + std::uint64_t{words[2]} * (Elf::Is64Bits ? 2 : 1);
     if (words[2] == 0 || buckets_start + words[0] > words.size()) throw Damaged("its hash table is invalid");
     first_hashed_ = words[1];
     bloom_shift_ = words[3] % 32;

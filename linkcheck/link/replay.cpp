@@ -34,8 +34,8 @@ class LineWalker {
   /// GNU ld reads the libraries that the libraries need, breadth first.
   void read_dependencies() {
     std::set<std::string> seen;
-    for (std::uint32_t self = 0; self < result_.contributors.size(); ++self) {
-      const Contributor contributor = result_.contributors[self];
+    for (std::size_t next = 0; next < result_.contributors.size();) {  // The list grows meanwhile.
+      const Contributor contributor = result_.contributors[next++];
       if (!result_.line.libraries_must_resolve.value_or(result_.line.output !=
                                                         LinkerLine::Output::SharedLibrary) &&
           !result_.inputs[contributor.input].item.state.copy_needed) {

@@ -82,15 +82,16 @@ void Resolver::add_wrapper(const std::string& name) {
 void Resolver::wrap_resolved(const std::string& name) {
   LinkSymbol& plain = intern_reference(result_.symbols.keep(name), {});
   const bool mentioned = plain.used() || plain.forced;
-  const bool offered =
-      std::any_of(remembered_archives_.begin(), remembered_archives_.end(),
-                  [&](std::size_t input) { return result_.inputs[input].file->defines(name); });
-  if (!mentioned && !offered && !plain.defined()) return;
+  const std::size_t* offered = find_first(
+      remembered_archives_, [&](std::size_t input) { return result_.inputs[input].file->defines(name); });
+  if (!mentioned && offered == nullptr && !plain.defined()) return;
   if (plain.defined_in_output()) {
     plain.wanted = plain.definition != Definition::Weak;
   } else if (plain.defined() && !plain.used_by_object() && !plain.forced &&
              plain.definer < plain.first_library_user) {
-    plain.wanted = !result_.contributors[plain.definer].binary->find_export(Lookup(name))->weak;
+    const Contributor& library = result_.contributors[plain.definer];
+    plain.wanted =
+        (offered != nullptr && *offered < library.input) || !library.binary->find_export(Lookup(name))->weak;
   }
   const bool strong = plain.wanted || (!mentioned && !plain.defined());
 

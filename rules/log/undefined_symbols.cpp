@@ -237,7 +237,7 @@ class CommandEvidence {
 };
 
 std::string advice_for_module(const std::string& module) {
-  const std::string own = sformat("link the object that was compiled from the source of module `{}`", module);
+  std::string own = sformat("link the object that was compiled from the source of module `{}`", module);
   if (!module.starts_with("cu")) return own;
   return sformat("{}; for the compiler's own module, link with pgfortran or nvfortran and `-cuda{}`", own,
                  module == "cudafor" ? "" : " -cudalib");
