@@ -225,7 +225,9 @@ class Parser {
     const bool exported = directive.word == "export";
     if (directive.rest.empty()) makefile_.set_export_all(exported);
     for (const TracedText& name : makefile_.expand(directive.rest).words()) {
-      makefile_.assign(name.text(), Operator::IfUnset, {}, Origin::File);
+      // Naming an unset variable defines it, as a simple one.
+      if (makefile_.find(name.text()) == nullptr)
+        makefile_.assign(name.text(), Operator::Simple, {}, Origin::File);
       makefile_.set_exported(name.text(), exported);
     }
   }
