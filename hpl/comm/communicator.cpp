@@ -30,6 +30,7 @@ void complete(MPI_Request& request, const std::function<void()>& while_idle) {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "HPL ERROR: %s\n", error.what());
   }
+  sleep(1);  // MPICH's launcher drops output that it has not yet passed on.
   MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   std::_Exit(EXIT_FAILURE);
 }

@@ -154,11 +154,11 @@ class XhplTest(unittest.TestCase):
 
     def test_an_error_on_one_rank_ends_the_others(self):
         # Rank 0 loses its output in the middle of the tests, while rank 1 waits for it in the next.
-        script = 'trap "" PIPE; "$@" | head -n 100'
+        script = 'trap "" PIPE; "$@" 2>>errors | head -n 100'
         run = self.launch(dat(range(20), range(1, 21), [(1, 2)]),
                           ["bash", "-o", "pipefail", "-c", script, "bash", XHPL, f"--backend={BACKEND}"], ranks=2)
         self.assertNotEqual(run.returncode, 0)
-        self.assertIn("HPL ERROR: cannot write standard output", run.stderr)
+        self.assertIn("HPL ERROR: cannot write standard output", (self.folder / "errors").read_text())
 
     def test_without_a_gpu_the_cuda_back_end_fails_and_says_why(self):
         run = self.launch(dat(grids=[(1, 2)]), ["env", "CUDA_VISIBLE_DEVICES=-1", XHPL, "--backend=cuda"], ranks=2)
