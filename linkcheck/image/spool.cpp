@@ -35,7 +35,8 @@ void Spool::count_entry(std::uint64_t size) {
     throw Error(sformat("{} has more than {} entries; `--max-entries` raises the limit", request_.path,
                         request_.most_entries));
   }
-  if (size > request_.most_bytes || (bytes_ += size) > request_.most_bytes) {
+  bytes_ += size;
+  if (size > request_.most_bytes || bytes_ > request_.most_bytes) {
     throw Error(sformat("{} unpacks to more than {} bytes; `--max-size` raises the limit", request_.path,
                         request_.most_bytes));
   }

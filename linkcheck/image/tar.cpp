@@ -89,9 +89,9 @@ class TarReader {
  public:
   explicit TarReader(const Slice& slice, Input::Verify verify = Input::Verify::Nothing)
       : slice_(slice), input_(slice, verify) {
-    for (const auto support :
-         {archive_read_support_format_tar, archive_read_support_filter_gzip, archive_read_support_filter_zstd,
-          archive_read_support_filter_xz, archive_read_support_filter_bzip2}) {
+    for (const auto support : {archive_read_support_format_tar, archive_read_support_format_empty,
+                               archive_read_support_filter_gzip, archive_read_support_filter_zstd,
+                               archive_read_support_filter_xz, archive_read_support_filter_bzip2}) {
       // Anything less means that libarchive would start an outside program.
       if (support(tar()) != ARCHIVE_OK) slice.fail("this libarchive lacks gzip, zstd, xz or bzip2");
     }

@@ -22,9 +22,9 @@ class Crew {
   Crew(const ImageSurvey& survey, const Progress& progress) : survey_(survey), progress_(progress) {}
 
   Inspector& inspector(std::size_t worker = 0) {
-    constexpr std::size_t kFilesAtOnce = 4096;
+    constexpr std::size_t kFilesAtOnce = 128;
     Member& member = members_[worker];
-    if (member.uses++ % (kFilesAtOnce / members_.size()) == 0) member.inspector.emplace(survey_);
+    if (member.uses++ % kFilesAtOnce == 0) member.inspector.emplace(survey_);
     return *member.inspector;
   }
 

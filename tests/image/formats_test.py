@@ -66,6 +66,7 @@ class Formats(ImageCase):
             cp root/kept/libkept.so upper/kept && cp root/usr/bin/deleted upper/bin/through-link
             touch upper/deleted/.wh.libdeleted.so upper/hidden/.wh..wh..opq upper/kept/.wh..wh..opq
             tar -C upper -cf upper.tar kept/libkept.so kept/.wh..wh..opq deleted hidden bin/through-link
+            touch empty.tar && umoci raw add-layer --image oci:app empty.tar
             umoci raw add-layer --image oci:app upper.tar && umoci raw unpack --rootless --image oci:app real""")
         self.assert_starts("/usr/bin/kept", "", "real")
         self.assert_fails_with("libhidden.so", "/usr/bin/hidden", "", "real")
@@ -141,6 +142,20 @@ class BadInput(ImageCase):
             last = archive.getmembers()[-1].offset
         os.truncate(self.folder / "a.tar", last)
         self.expect_refusal("truncated", "a.tar")
+
+    @needs("mksquashfs")
+    def test_damaged_squashfs_tables_never_crash(self):
+        self.sh("rm -r root/lib* root/usr/bin/sh")
+        self.library("/usr/lib/libf.so")
+        self.sh(SQUASH.format("a.sqsh") + " -noI -noD -noF")
+        whole = (self.folder / "a.sqsh").read_bytes()
+        end, tables = (int.from_bytes(whole[at:at + 8], "little") for at in [40, 64])
+        statuses = set()
+        for at in [*range(4, 96), *range(tables, end)]:
+            (self.folder / "a.sqsh").write_bytes(whole[:at] + bytes([whole[at] ^ 0x5F]) + whole[at + 1:])
+            statuses.add(self.doctor("image", "a.sqsh").returncode)
+        self.assertLessEqual(statuses, {0, 1, 2})
+        self.assertIn(2, statuses)
 
     def test_what_is_no_image(self):
         self.sh("mkdir empty && echo text > text && mkfifo pipe")
