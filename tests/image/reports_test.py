@@ -75,6 +75,12 @@ class Reports(ImageCase):
         run = json.loads(self.doctor("image", "root", "--format=sarif").stdout)["runs"][0]
         self.assertFalse(run["invocations"][0]["executionSuccessful"])
 
+    def test_a_failed_run_fails_the_whole_suite(self):
+        (self.folder / "Make.test").write_text("ARCH = test\nCC = cc\nLAlib = -lnowhere\n")
+        process = self.doctor("run", "--arch=test", "--format=junit")
+        whole = ElementTree.fromstring(process.stdout).find(".//testcase[@name='completes']/failure")
+        self.assertEqual((process.returncode, whole.get("message")), (1, "nothing was built"))
+
     def test_names_are_escaped(self):
         name = b'/opt/\x1b[2J\xc2\x9b\xff<&"\n\xc3\xa9'
         os.rename(self.inside("/opt/a"), bytes(self.root) + name)
