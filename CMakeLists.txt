@@ -7,6 +7,8 @@ option(HPL_DOCTOR_TESTS "Build the tests and benchmarks" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# The time goes in the BLAS and in other programs, and -O3 takes longer to compile.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -17,6 +19,23 @@ if(HPL_DOCTOR_TOOL)
   add_subdirectory(linkcheck)
   add_subdirectory(rules)
   add_subdirectory(tool)
+
+  install(FILES README.md CHANGELOG.md DESTINATION share/doc/hpl-doctor)
+  install(DIRECTORY docs examples DESTINATION share/doc/hpl-doctor PATTERN *.1 EXCLUDE PATTERN bin EXCLUDE)
+  install(FILES docs/hpl-doctor.1 DESTINATION share/man/man1)
+  install(FILES scripts/bash-completion DESTINATION share/bash-completion/completions RENAME hpl-doctor)
+
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_FILE_NAME hpl-doctor-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_PACKAGE_CONTACT "The hpl-doctor developers")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Build-and-link doctor for HPL, with a GPU solver")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  # The program is static. These are for the benchmarks that it builds.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "g++, make, libopenblas-dev, libopenmpi-dev | libmpich-dev, openmpi-bin | mpich")
+  include(CPack)
 endif()
 
 if(HPL_DOCTOR_TESTS)

@@ -15,7 +15,6 @@ class Editor {
   std::string spell(const Strings& words) const;
   /// Linker options, in the form that this driver passes on.
   Strings for_linker(const Strings& options) const;
-  Strings run_path(const std::string& folder) const { return for_linker({"-rpath", folder}); }
 
   /// With no words, removes the span and the blanks on one side of it.
   Edit replace(Span span, const Strings& words) const;

@@ -18,14 +18,14 @@ RunSystem& Machine::system_at(const std::string& sysroot) {
 
 const Machine::Gpu& Machine::gpu() {
   if (gpu_) return *gpu_;
-  Gpu& gpu = gpu_.emplace();
+  Gpu& gpu = gpu_.emplace(Gpu{});
   // Loading the driver ourselves is not open to a static program.
   const bool has_driver =
       options.sysroot.empty() && (root().exists("/dev/nvidiactl") || root().exists("/dev/dxg"));
   if (has_driver) {
     const Outcome& answer =
         toolchain.ask({"nvidia-smi", "--query-gpu=compute_cap,driver_version", "--format=csv,noheader"},
-                      {.environment = options.environment});
+                      Command::context({}, options.environment));
     for (const std::string& line : split(answer.output, '\n')) {
       const Strings fields = split(line, ',');
       if (fields.size() != 2 || parse_sm(fields[0]) == 0) continue;

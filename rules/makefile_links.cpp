@@ -47,8 +47,7 @@ class MakefileChecker {
     Strings words{"make", "-n", "-w", "-f", base_name(path_)};
     append(words, machine_.options.overrides);
     append(words, more);
-    return machine_.toolchain.ask(words,
-                                  {.folder = folder_of(path_), .environment = machine_.options.environment});
+    return machine_.toolchain.ask(words, Command::context(folder_of(path_), machine_.options.environment));
   }
 
   /// For a target that is up to date. -B alone would really remake the included makefiles.
@@ -176,6 +175,8 @@ class MakefileChecker {
     Subject subject = Subject::link_command(command.words(), command.folder);
     subject.planned_binaries = planned_.planned_binaries;
     subject.planned_archives = planned_.planned_archives;
+    // A recipe may well make the output's folder first.
+    subject.planned_folders = {folder_of(output_of(command, "a.out"))};
     Mended mended = mend(machine_, subject, Assume::Anything);
     report_.context.push_back("make would run: " + shell_join(command.words()));
     for (Finding& finding : mended.report.findings) {

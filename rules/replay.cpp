@@ -19,11 +19,13 @@ Replay::Replay(Machine& machine, Subject subject) : machine_(machine), subject_(
 }
 
 FileSet& Replay::files() {
-  if (!hpl_ && subject_.planned_binaries.empty() && subject_.planned_archives.empty())
+  if (!hpl_ && subject_.planned_binaries.empty() && subject_.planned_archives.empty() &&
+      subject_.planned_folders.empty())
     return machine_.files();
   if (files_) return *files_;
   files_.emplace(&machine_.files());
   if (hpl_) hpl_->plan_products(*files_);
+  for (const std::string& path : subject_.planned_folders) files_->plan_folder(path);
   for (const auto& [path, binary] : subject_.planned_binaries) files_->plan(path, binary);
   for (const auto& [path, archive] : subject_.planned_archives) files_->plan(path, archive);
   return *files_;

@@ -14,11 +14,11 @@ std::span<const RuleFamily* const> rule_families() {
   // Mixed MPIs come before undefined symbols, which are one of their symptoms; a stale build comes last,
   // since every edit makes one.
   static constexpr std::array kFamilies{
-      &kStrayCharacter, &kTreeSettings,   &kToolMissing,   &kMissingHeader,  &kFlagUnsupported,
-      &kCompileFlags,   &kMissingInput,   &kUnusableInput, &kMixedMpi,       &kUndefined,
-      &kLinkOrder,      &kSymbolMangling, &kMissingObject, &kMissingLibrary, &kLinkConflicts,
-      &kMissingAtLoad,  &kWrongLibrary,   &kGpuBypassed,   &kBlasChoice,     &kIgnoredSetting,
-      &kMixedOpenMp,    &kDlopenMissing,  &kShimMakefile,  &kMpiLauncher,    &kCudaDriver,
+      &kStrayCharacter, &kTreeSettings,   &kToolMissing,   &kFlagUnsupported, &kMissingHeader,
+      &kCompileFlags,   &kMissingInput,   &kUnusableInput, &kMixedMpi,        &kUndefined,
+      &kLinkOrder,      &kSymbolMangling, &kMissingObject, &kMissingLibrary,  &kLinkConflicts,
+      &kMissingAtLoad,  &kWrongLibrary,   &kGpuBypassed,   &kBlasChoice,      &kIgnoredSetting,
+      &kMixedOpenMp,    &kDlopenMissing,  &kShimMakefile,  &kMpiLauncher,     &kCudaDriver,
       &kGpuArch,        &kStaleBuild,     &kHplDat};
   return kFamilies;
 }

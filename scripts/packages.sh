@@ -2,7 +2,7 @@
 
 build_packages="g++ make cmake llvm-dev zlib1g-dev libzstd-dev libncurses-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libtomlplusplus-dev libarchive-dev libsquashfuse-dev liblzma-dev libbz2-dev liblz4-dev
-  liblzo2-dev nettle-dev libacl1-dev libopenblas-dev"
+  liblzo2-dev nettle-dev libopenblas-dev"
 mpich_packages="mpich libmpich-dev"
 openmpi_packages="openmpi-bin libopenmpi-dev"
 

@@ -33,6 +33,4 @@ target_include_directories(small_tree PRIVATE cases/tree/include)
 target_compile_options(small_tree PRIVATE -Wall -Wextra)
 target_link_libraries(small_tree PRIVATE MPI::MPI_C)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/image)
-  add_subdirectory(image)
-endif()
+add_subdirectory(image)

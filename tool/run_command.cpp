@@ -38,6 +38,7 @@ std::pair<std::string, int> read_users_dat(BenchmarkBuild& build) {
   const hpl::DatReading reading = hpl::read_dat(text);
   const bool misread = build.replay().tree() != nullptr && !reading.netlib_misreads.empty();
   merge(build.result.report, std::move(report));
+  excuse(build.arguments, build.result);
   if (misread || build.result.exit_status(Severity::Error) == kFaultsFound) {
     build.result.failure = run.dat + " cannot be run";
     return {};

@@ -1,5 +1,7 @@
 #include "linkcheck/driver/preprocess.h"
 
+#include <unistd.h>
+
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -78,8 +80,12 @@ Preprocessed preprocess(Toolchain& toolchain, const Command& compiler, const std
   Command command = result.driver.command;
   const Dialect dialect = dialect_of(command.tool.text);
   if (result.driver.tool_exists && (dialect == Dialect::Gcc || dialect == Dialect::Nvcc)) {
+    // The fewer the flags, the more often an edited command is a question that has been answered.
     std::erase_if(command.arguments, [](const Argument& argument) {
-      return argument.kind != Argument::Kind::Option || matches_any(kNotForPreprocessing, argument.text);
+      const bool dead_include =
+          argument.text.starts_with("-I/") && access(argument.text.c_str() + 2, F_OK) != 0;
+      return argument.kind != Argument::Kind::Option || dead_include ||
+             matches_any(kNotForPreprocessing, argument.text);
     });
     Strings extra = dialect == Dialect::Gcc ? Strings{"-E", "-dD"} : Strings{"-E", "-Xcompiler", "-dD"};
     // MPI's C++ bindings would pull in half the standard library.

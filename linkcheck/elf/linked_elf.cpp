@@ -106,14 +106,14 @@ class LinkedElf : public ElfBase<Elf> {
     return entry != nullptr ? entry->getVal() : 0;
   }
 
-  /// From the address that a tag gives to the end of its segment.
+  /// From the address that a tag gives to the end of the file: after patchelf a table may span two segments.
   std::string_view bytes_at(std::int64_t address_tag) const {
     const std::uint64_t address = tag(address_tag);
     if (address == 0) return {};
     for (const Phdr& segment : segments_) {
       if (segment.p_type == PT_LOAD && address >= segment.p_vaddr &&
           address - segment.p_vaddr < segment.p_filesz) {
-        return bytes_.substr(segment.p_offset, segment.p_filesz).substr(address - segment.p_vaddr);
+        return bytes_.substr(segment.p_offset + (address - segment.p_vaddr));
       }
     }
     return {};

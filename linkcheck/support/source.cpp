@@ -110,9 +110,10 @@ Location Sources::locate(Span span) const {
 }
 
 void Sources::apply(const std::vector<Edit>& edits) {
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-    const Span span = edit->span;
-    files_.at(span.file - 1).text.replace(span.begin, span.end - span.begin, edit->replacement);
+  // Last first, so that the earlier spans stay true.
+  for (std::size_t index = edits.size(); index-- > 0;) {
+    const Span span = edits[index].span;
+    files_.at(span.file - 1).text.replace(span.begin, span.end - span.begin, edits[index].replacement);
   }
 }
 

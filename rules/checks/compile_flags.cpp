@@ -44,7 +44,7 @@ void check_mpi_calls(Replay& replay, TreeBuild& tree, Findings& findings) {
                             .edits = {editor.add_compile_flags({"-DHPL_NO_MPI_DATATYPE"}, "HPL_OPTS")}}})};
   if (still_declared) {
     finding.severity = Severity::Note;
-    finding.message = sformat("this HPL calls {}; this MPI still has them, but Open MPI 4 and later do not",
+    finding.message = sformat("this HPL calls {}; this MPI still has them, but a default Open MPI 4 does not",
                               join(removed, " and "));
     finding.advice = "-DHPL_NO_MPI_DATATYPE leaves those calls out";
   }

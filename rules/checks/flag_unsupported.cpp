@@ -89,6 +89,19 @@ void report(Replay& replay, const Rejection& rejection, Stage stage, Findings& f
 
 void check(Replay& replay, Findings& findings) {
   if (replay.command() == nullptr) return;
+  const std::vector<Rejection>& by_driver = replay.driver()->rejected;
+  for (const Rejection& rejection : by_driver) {
+    const bool compiles =
+        replay.hpl() != nullptr && find_first(replay.hpl()->compile().arguments, [&](const Argument& flag) {
+                                     return flag.text == rejection.argument.text;
+                                   }) != nullptr;
+    report(replay, rejection, compiles ? Stage::Compile : Stage::Link, findings);
+  }
+  // The preprocessor costs ten dry runs, so it waits until the flags that are about to change have changed.
+  if (std::any_of(by_driver.begin(), by_driver.end(), [](const Rejection& rejection) {
+        return rejection.argument.span && gcc_equivalent(rejection.argument.text);
+      }))
+    return;
   if (HplBuild* build = replay.hpl()) {
     for (const Rejection& rejection : build->probe().rejected)
       report(replay, rejection, Stage::Compile, findings);
@@ -100,8 +113,7 @@ void check(Replay& replay, Findings& findings) {
       for (const Rejection& rejection : rejected) report(replay, rejection, Stage::Compile, findings);
     }
   }
-  for (const Rejection& rejection : replay.driver()->rejected)
-    report(replay, rejection, Stage::Link, findings);
+
   for (const Word& option : replay.link()->unsupported_options) {
     findings.push_back(
         {.rule = "flag-unsupported",

@@ -46,8 +46,9 @@ std::vector<Holder> binaries_with_gpu_code(Replay& replay) {
 
 /// The versions that a piece of code has, if none of them runs; empty if all is well.
 Strings unusable_versions(const Holder& holder, int sm, int newest_ptx) {
-  // A library of NVIDIA's holds kernels for particular GPUs and picks among them; one that runs is enough.
-  const bool picks = matches_any("libcu* libnccl* libnv* libnpp*", base_name(holder.path));
+  // These libraries hold kernels for particular GPUs and picks among them; one that runs is enough.
+  const bool picks =
+      matches_any("libcu* libnccl* libnv* libnpp* libtorch* libonnx*", holder.binary->dynamic.soname);
   Strings versions;
   for_each_gpu_container(*holder.binary, [&](const std::vector<GpuCode>& container) {
     const bool runs = std::any_of(container.begin(), container.end(), [&](const GpuCode& code) {

@@ -1,6 +1,7 @@
 // A GPU shim that is linked, and never gets a call.
 #include "rules/checks/blas_in_use.h"
 #include "rules/checks/shared_fixes.h"
+#include "rules/stack/choice.h"
 
 namespace rules {
 namespace {
@@ -37,8 +38,7 @@ Fixes reorderings(Replay& replay, const BlasLibrary& shim, const BlasLibrary& ho
                        .edits = {editor.remove(shim.span), editor.insert_before(host.span, shim_text)}};
   const Fix host_last{.summary = sformat("put `{}` after `{}`", host_text, shim_text),
                       .edits = {editor.remove(host.span), editor.insert_after(shim.span, host_text)}};
-  const bool several = host.family != nullptr && has_text(split(host.family->link_sets, '|')[0], " ");
-  return several ? Fixes{shim_first, host_last} : Fixes{host_last, shim_first};
+  return comes_in_parts(host.family) ? Fixes{shim_first, host_last} : Fixes{host_last, shim_first};
 }
 
 void check(Replay& replay, Findings& findings) {

@@ -106,6 +106,15 @@ void check_folder_variable(Replay& replay, const std::string& variable, Role rol
   findings.push_back(std::move(finding));
 }
 
+/// Whether --mpi names one install, and the wrapper is another's.
+bool uses_another_wrapper(Replay& replay) {
+  const std::string& wrapper =
+      (replay.hpl() != nullptr ? replay.hpl()->probe().driver : replay.driver()->driver).wrapper;
+  if (wrapper.empty() || !replay.options().mpi.starts_with('/')) return false;
+  const std::vector<MpiInstall> installs = find_mpi_installs(replay.machine(), {}, host_target());
+  return !installs.empty() && folder_of(installs[0].wrapper) != folder_of(wrapper);
+}
+
 /// --cc, --blas and --mpi choose the stack even if the file's own works.
 void check_options(Replay& replay, const std::optional<BlasLibrary>& blas, Findings& findings) {
   const Options& options = replay.options();
@@ -121,10 +130,9 @@ void check_options(Replay& replay, const std::optional<BlasLibrary>& blas, Findi
     findings.back().candidates = [&replay] { return blas_replacements(replay, blas_calls(replay)); };
   }
   const std::vector<MpiLibrary> mpi = options.mpi.empty() ? std::vector<MpiLibrary>() : mpi_libraries(replay);
-  if (!mpi.empty() && mpi[0].family != chosen_family(replay, Role::Mpi)) {
-    findings.push_back(
-        warning(sformat("--mpi asks for {}, but {} is linked", options.mpi, mpi[0].family->name), mpi[0].span,
-                "--mpi"));
+  if (!mpi.empty() && (mpi[0].family != chosen_family(replay, Role::Mpi) || uses_another_wrapper(replay))) {
+    findings.push_back(warning(sformat("--mpi asks for {}, but {} is linked", options.mpi, mpi[0].path),
+                               mpi[0].span, "--mpi"));
     findings.back().advice = "none such was found; name its wrapper with `--mpi PATH`";
     findings.back().candidates = [&replay] { return mpi_replacements(replay); };
   }

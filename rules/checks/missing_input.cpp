@@ -41,6 +41,28 @@ void propose_variable(Replay& replay, Span word, const std::string& wrong, const
                    .brings_libraries = true});
 }
 
+/// The right path written from the same variable, if that is right and only the rest is not: recent MKLs have
+/// lib where the templates say lib/intel64. It has no span if the variable does not lead there.
+Edit below_variable(Replay& replay, Span word, const std::string& right) {
+  const std::vector<const Reference*> references = replay.hpl() != nullptr
+                                                       ? replay.hpl()->makefile().references_under(word)
+                                                       : std::vector<const Reference*>();
+  const std::string prefix(references.empty() ? "" : trim(references[0]->value));
+  if (prefix.empty() || !is_inside(right, prefix)) return {};
+  return {{word.file, references[0]->span.end, word.end},
+          right == prefix ? "" : Editor(replay).spell({right.substr(prefix.size())})};
+}
+
+/// For every file that is missing from the same folder as this one.
+Fix other_subfolder(Replay& replay, const InputProblem& problem, const std::string& folder) {
+  Fix fix{.summary = sformat("correct the subfolder: it is {}", folder)};
+  for (const InputProblem& other : replay.link()->problems) {
+    if (folder_of(other.path) != folder_of(problem.path)) continue;
+    fix.edits.push_back(below_variable(replay, other.item.span, join_path(folder, base_name(other.path))));
+  }
+  return fix;
+}
+
 /// The -L that was most likely meant for this library: the nearest one before it that names no folder.
 const Argument* dead_folder_for(Replay& replay, Span library) {
   const Argument* dead = nullptr;
@@ -72,24 +94,23 @@ Fixes fixes_for_file(Replay& replay, const InputProblem& problem, const Family* 
   if (name == "libhpl.a" && replay.tree() != nullptr)
     return {{.summary = "write `$(HPLlib)`", .edits = {{problem.item.span, "$(HPLlib)"}}}};
   Fixes fixes;
+  Fixes by_path;
   const bool is_mpi = name.starts_with("libmpi");
   for (const InstalledLibrary& copy :
        is_mpi ? std::vector<InstalledLibrary>() : replay.providers().named(":" + name)) {
     const std::string option =
         option_needed(replay, family_of_file(*copy.file, copy.path), problem.item.span);
-    if (option.empty() && editor.environment_behind(problem.item.span) != nullptr && family == nullptr)
-      continue;
+    fixes.push_back(other_subfolder(replay, problem, folder_of(copy.path)));
+    if (family == nullptr && editor.environment_behind(problem.item.span) != nullptr) continue;
     if (option.empty()) propose_variable(replay, problem.item.span, problem.path, copy.path, fixes);
-    fixes.push_back({.summary = "write " + copy.path,
-                     .edits = {editor.replace(problem.item.span, {copy.path})},
-                     .needs_option = option,
-                     .brings_libraries = true});
+    by_path.push_back({.summary = "write " + copy.path,
+                       .edits = {editor.replace(problem.item.span, {copy.path})},
+                       .needs_option = option,
+                       .brings_libraries = true});
   }
   // A BLAS of several files is replaced as one, so that they all come from one install.
-  const Fixes whole = substitutes(replay, problem, family);
-  const bool by_variable = !fixes.empty() && fixes[0].summary.starts_with("set ");
-  const bool several = family != nullptr && has_text(split(family->link_sets, '|')[0], " ");
-  fixes.insert(several && !by_variable ? fixes.begin() : fixes.end(), whole.begin(), whole.end());
+  if (!comes_in_parts(family)) append(fixes, by_path);
+  append(fixes, substitutes(replay, problem, family));
   return fixes;
 }
 
@@ -103,6 +124,10 @@ Fixes fixes_for_library(Replay& replay, const InputProblem& problem, const Famil
     const Argument* replaced = base_name(folder) == "stubs" ? nullptr : dead;
     const std::string option = option_needed(replay, family_of_file(*copy.file, copy.path),
                                              replaced != nullptr ? replaced->span : Span());
+    if (replaced != nullptr) {
+      fixes.push_back({.summary = "correct the subfolder: it is " + folder,
+                       .edits = {below_variable(replay, replaced->span, folder)}});
+    }
     if (replaced != nullptr && option.empty())
       propose_variable(replay, replaced->span, replaced->text.substr(2), folder, fixes);
     const bool keep_word = replaced != nullptr && family == nullptr &&
@@ -128,8 +153,7 @@ void note_run_time_copy(Replay& replay, const std::string& name, Finding& findin
 
 void report(Replay& replay, const InputProblem& problem, Findings& findings) {
   const bool library = problem.kind == InputProblem::Kind::LibraryNotFound;
-  const Family* family =
-      family_of_name(library ? "lib" + problem.item.name + ".so" : base_name(problem.path));
+  const Family* family = family_of_item(problem.item);
   const Argument* dead = library ? dead_folder_for(replay, problem.item.span) : nullptr;
   const Span path_word = dead != nullptr ? dead->span : problem.item.span;
   const Reference* variable = Editor(replay).environment_behind(path_word);
@@ -191,9 +215,22 @@ void check_output_folders(Replay& replay, TreeBuild& tree, Findings& findings) {
   }
 }
 
+void check_output_of_command(Replay& replay, Findings& findings) {
+  const std::string folder = folder_of(replay.link()->line.output_path);
+  if (replay.files().root().is_folder(join_path(replay.link()->folder, folder))) return;
+  const std::vector<const Argument*> outputs = replay.arguments("-o?*");
+  findings.push_back({.rule = "path-missing",
+                      .message = sformat("the output goes in {}, which does not exist", folder),
+                      .span = outputs.empty() ? Span() : outputs.back()->span,
+                      .advice = "create that folder",
+                      .files = {folder},
+                      .subject = "output"});
+}
+
 void check(Replay& replay, Findings& findings) {
   if (replay.link() == nullptr) return;
   if (replay.tree() != nullptr) check_output_folders(replay, *replay.tree(), findings);
+  if (replay.hpl() == nullptr) check_output_of_command(replay, findings);
   for (const InputProblem& problem : replay.link()->problems) {
     const bool plain_miss = problem.kind == InputProblem::Kind::LibraryNotFound && problem.skipped.empty();
     if (plain_miss || problem.kind == InputProblem::Kind::FileMissing) report(replay, problem, findings);

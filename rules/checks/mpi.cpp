@@ -22,7 +22,7 @@ constexpr std::array kLauncherTexts{
 
 /// The family that the program's own code was compiled for, where that can be told.
 const Family* compiled_for(Replay& replay) {
-  if (replay.hpl() != nullptr && replay.hpl()->probe().complete) {
+  if (replay.hpl() != nullptr) {
     const Preprocessed& source = replay.hpl()->probe();
     return source.defines("OPEN_MPI")                                   ? family_with_id("openmpi")
            : source.defines("MPICH_VERSION") || source.defines("MPICH") ? family_with_id("mpich")

@@ -38,11 +38,7 @@ void check_topdir(Replay& replay, TreeBuild& tree, Findings& findings) {
     finding.notes.push_back(sformat(
         "the file is read again in each leaf folder; TOPdir is {} at the top and {} there", at_top, in_leaf));
   if (!replay.machine().root().exists(tree.resolve(wrong))) finding.label = "no such folder";
-  // A path that make or the shell would take apart cannot be written, but the leaves are all three levels
-  // down.
-  const bool plain =
-      editor.spell({tree.top()}) == tree.top() && tree.top().find_first_of(":%=") == std::string::npos;
-  const std::string value = plain ? tree.top() : "../../..";
+  const std::string value = tree.writable_top();
   finding.candidates =
       offer({{.summary = "set TOPdir = " + value, .edits = editor.set_variable("TOPdir", value)}});
   findings.push_back(std::move(finding));

@@ -1,6 +1,6 @@
 #include "rules/checks/undefined.h"
 
-#include "rules/knowledge/libraries.h"
+#include "rules/stack/choice.h"
 
 namespace rules {
 namespace {
@@ -16,9 +16,7 @@ constexpr std::array kTexts{
 bool is_symptom(const LinkResult& link, const UndefinedSymbol& symbol) {
   const SymbolOwner owner = owner_of_symbol(symbol.name);
   return std::any_of(link.problems.begin(), link.problems.end(), [&](const InputProblem& problem) {
-    const Family* family =
-        family_of_name(problem.item.kind == LinkItem::Kind::Library ? "lib" + problem.item.name + ".so"
-                                                                    : base_name(problem.item.name));
+    const Family* family = family_of_item(problem.item);
     if (family == nullptr || !owner.known()) return true;
     return family == owner.family ||
            (owner.role != Role::Other &&

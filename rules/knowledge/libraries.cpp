@@ -1,6 +1,7 @@
 #include "rules/knowledge/libraries.h"
 
 #include <array>
+#include <unordered_set>
 
 #include "linkcheck/support/path.h"
 
@@ -331,15 +332,23 @@ constexpr auto kFamilies = std::to_array<Family>({
 });
 
 constexpr std::string_view kUntypedRoutines =
-    "i[sdcz]amax xerbla lsame ilaenv [sd]nrm2 dznrm2 scnrm2 dzasum scasum";
+    "isamax idamax icamax izamax xerbla lsame ilaenv snrm2 dnrm2 dznrm2 scnrm2 dzasum scasum";
 /// These follow the letter that gives the precision.
 constexpr std::string_view kTypedRoutines =
-    "axpy copy dot dot[cu] asum rot rot[gm] rotmg scal swap gemv gbmv ger ger[cu] hemv her her2 herk her2k "
-    "hemm symv sbmv spmv syr syr2 "
-    "spr spr2 syrk syr2k symm trmv trsv tbmv tbsv tpmv tpsv gemm trmm trsm getr[fis] gesv gesvd gesdd geqrf "
-    "gels geev gehrd potr[fis] posv "
-    "syev syev[drx] heev heev[drx] sygv sygvd stev stev[drx] steqr stedc stemr sytr[dfs] orgqr ormqr ungqr "
-    "trtri lamch lange lacpy laswp laset";
+    "axpy copy dot dotc dotu asum rot rotg rotm rotmg scal swap gemv gbmv ger gerc geru hemv her her2 herk "
+    "her2k hemm symv sbmv spmv syr syr2 spr spr2 syrk syr2k symm trmv trsv tbmv tbsv tpmv tpsv gemm trmm "
+    "trsm getrf getri getrs gesv gesvd gesdd geqrf gels geev gehrd potrf potri potrs posv syev syevd syevr "
+    "syevx heev heevd heevr heevx sygv sygvd stev stevd stevr stevx steqr stedc stemr sytrd sytrf sytrs "
+    "orgqr ormqr ungqr trtri lamch lange lacpy laswp laset";
+
+std::unordered_set<std::string> all_routines() {
+  const Strings untyped = split_blanks(kUntypedRoutines);
+  std::unordered_set<std::string> names(untyped.begin(), untyped.end());
+  for (const std::string& routine : split_blanks(kTypedRoutines)) {
+    for (const char precision : {'s', 'd', 'c', 'z'}) names.insert(precision + routine);
+  }
+  return names;
+}
 
 /// Without the prefixes and suffixes that interfaces add, in lower case.
 std::string bare_name(std::string_view symbol) {
@@ -398,10 +407,11 @@ const Family* family_hinted_by(std::string_view text, Role role) {
 }
 
 std::string blas_routine_of(std::string_view symbol) {
+  // This is asked of every symbol of a link, and of every import in an image.
+  static const std::unordered_set<std::string> routines = all_routines();
+  if (symbol.size() > std::string_view("cblas_dsyr2k_64_").size()) return {};
   std::string name = bare_name(symbol);
-  const bool typed =
-      !name.empty() && has_text("sdcz", name.substr(0, 1)) && matches_any(kTypedRoutines, name.substr(1));
-  return typed || matches_any(kUntypedRoutines, name) ? name : "";
+  return routines.contains(name) ? name : "";
 }
 
 Strings other_spellings(std::string_view symbol) {

@@ -153,6 +153,14 @@ const Family* family_of_argument(const Argument& argument) {
   return family_of_name(library_file_name(argument));
 }
 
+const Family* family_of_item(const LinkItem& item) {
+  return family_of_argument({Argument::Kind::Input, item.spelling(), {}, {}});
+}
+
+bool comes_in_parts(const Family* family) {
+  return family != nullptr && has_text(split(family->link_sets, '|')[0], " ");
+}
+
 const Family* chosen_family(Replay& replay, Role role) {
   const Family* family = family_from_option(replay, role);
   return family != nullptr ? family : family_in_subject(replay, role);

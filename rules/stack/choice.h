@@ -8,6 +8,9 @@ namespace rules {
 
 /// The family that a -l or a library path names; null for anything else.
 const Family* family_of_argument(const Argument& argument);
+const Family* family_of_item(const LinkItem& item);
+/// Whether the family is linked as several libraries that belong together.
+bool comes_in_parts(const Family* family);
 
 /// The family of this role that the options name, else that the subject does; null if it is left open.
 const Family* chosen_family(Replay& replay, Role role);

@@ -81,7 +81,7 @@ std::vector<MpiInstall> installs_in_sysroot(Machine& machine, const std::string&
 
 Strings wrapper_words(Machine& machine, const MpiInstall& install, std::string_view patterns) {
   Strings words =
-      machine.toolchain.unwrap({.tool = {install.wrapper, {}}, .environment = machine.options.environment})
+      machine.toolchain.unwrap(Command::parse({{install.wrapper, {}}}, {}, machine.options.environment))
           .wrapper_words;
   std::erase_if(words, [&](const std::string& word) { return !matches_any(patterns, word); });
   return words;

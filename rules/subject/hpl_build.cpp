@@ -30,7 +30,8 @@ std::string find_tree(Machine& machine, Subject& subject) {
   Root& root = machine.root();
   if (options.bundled_solver) return {};
   if (!options.tree.empty() && !is_hpl_tree(root, options.tree))
-    throw Error(sformat("{} is not an HPL source tree: it has no Make.top", options.tree));
+    throw Error(
+        sformat("{} is not an HPL source tree: it has neither Make.top nor testing/ptest", options.tree));
   const std::string folder = folder_of(subject.path);
   std::string tree = options.tree;
   if (tree.empty())
@@ -43,7 +44,7 @@ std::string find_tree(Machine& machine, Subject& subject) {
 }  // namespace
 
 bool is_hpl_tree(Root& root, const std::string& folder) {
-  return root.is_file(join_path(folder, "Make.top")) || root.is_file(join_path(folder, "makes/Make.ptest"));
+  return root.is_file(join_path(folder, "Make.top")) || root.is_folder(join_path(folder, "testing/ptest"));
 }
 
 std::string arch_name_of(const std::string& path) {
@@ -86,8 +87,7 @@ Strings HplBuild::link_words(const Strings& objects, const std::string& output) 
   Strings words{link_.tool.text};
   bool placed = false;
   for (const Argument& argument : link_.arguments) {
-    const bool own_object =
-        argument.kind == Argument::Kind::Input && !argument.span && argument.text.ends_with(".o");
+    const bool own_object = is_own_object(argument);
     if (own_object && !std::exchange(placed, true)) append(words, objects);
     if (!own_object && !matches_any("-o?* -ldgemm */libhpl.a", argument.text)) append(words, argument.words);
   }
@@ -96,15 +96,19 @@ Strings HplBuild::link_words(const Strings& objects, const std::string& output) 
 }
 
 Target HplBuild::target() {
-  const Preprocessed& source = probe();
-  std::string name = base_name(compile_.tool.text);
-  name = replace_all(name.substr(0, name.find('-')), "powerpc", "ppc");
-  if (source.defines("__x86_64__")) name = "x86_64";
-  if (source.defines("__i386__") || compile_.has("-m32")) name = "i386";
-  if (source.defines("__aarch64__")) name = "aarch64";
-  if (source.defines("__powerpc64__")) name = source.defines("__LITTLE_ENDIAN__") ? "ppc64le" : "ppc64";
-  const Processor* processor = processor_named(name);
-  return processor != nullptr ? processor->target : host_target();
+  if (target_) return target_;
+  const Unwrapped driver = machine_.toolchain.unwrap(compile_);
+  std::string triplet = base_name(driver.command.tool.text);
+  if (driver.tool_exists && dialect_of(triplet) == Dialect::Gcc) {
+    Strings question{driver.command.tool.text, "-dumpmachine"};
+    for (const Argument* flag : driver.command.matching("--target=* -target=*"))
+      append(question, flag->words);
+    triplet = machine_.toolchain.ask(question, compile_).output;
+  }
+  const std::string name = replace_all(triplet.substr(0, triplet.find('-')), "powerpc", "ppc");
+  const bool narrow = matches_any("i?86", name) || (name == "x86_64" && compile_.has("-m32"));
+  const Processor* processor = processor_named(narrow ? "i386" : name);
+  return target_ = processor != nullptr ? processor->target : host_target();
 }
 
 std::string HplBuild::sysroot() const {

@@ -61,6 +61,10 @@ class HplBuild {
   /// What make and then the shell make of a recipe line.
   Words expand_words(Makefile& makefile, std::string_view recipe);
   Command expand_command(Makefile& makefile, std::string_view recipe);
+  /// An object of the benchmark itself, as against one that the user added.
+  static bool is_own_object(const Argument& argument) {
+    return argument.kind == Argument::Kind::Input && !argument.span && argument.text.ends_with(".o");
+  }
   /// The BLAS and MPI symbols for an object that calls these.
   Strings symbols_for(const Strings& blas_routines, Strings mpi_functions);
 
@@ -73,6 +77,7 @@ class HplBuild {
   std::vector<BuildTool> tools_;
 
  private:
+  Target target_;
   std::optional<std::vector<CudaToolkit>> toolkits_;
 };
 

@@ -1,6 +1,7 @@
 #include "rules/subject/subject.h"
 
 #include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 
 namespace rules {
@@ -13,7 +14,13 @@ Subject Subject::link_command(const Strings& words, std::string folder) {
 
 Subject Subject::make_arch(const std::string& name, const std::string& folder) {
   Subject subject{.kind = Kind::MakeArch, .path = join_path(folder, name)};
-  subject.sources.load(name, subject.path);
+  const std::string& text = subject.sources.file(subject.sources.load(name, subject.path)).text;
+  if (has_text(text, "\r") && !has_text(text, "\n")) {
+    throw Error(
+        sformat("the lines of {} end in a carriage return alone, so make reads them as one; convert it with "
+                "`tr '\\r' '\\n'`",
+                name));
+  }
   return subject;
 }
 

@@ -32,6 +32,7 @@ struct Subject {
   /// The inputs of a link command that earlier steps of its makefile will make.
   std::map<std::string, std::shared_ptr<const Binary>> planned_binaries;
   std::map<std::string, std::shared_ptr<const Archive>> planned_archives;
+  Strings planned_folders;
 
   RunSystem* system = nullptr;
   const Binary* binary = nullptr;  ///< Set if the program's file is outside the system that it will run in.

@@ -1,6 +1,7 @@
 #include "rules/subject/tree_build.h"
 
 #include "linkcheck/elf/described_binary.h"
+#include "linkcheck/shell/shell.h"
 #include "linkcheck/support/path.h"
 #include "rules/knowledge/hpl.h"
 
@@ -16,10 +17,6 @@ const std::string* recipe_with(const Makefile& makefile, std::string_view part) 
   return find_first(makefile.recipes(), [&](const std::string& line) {
     return has_text(line, part) && !trim(line).starts_with('#');
   });
-}
-
-bool is_own_object(const Argument& argument) {
-  return argument.kind == Argument::Kind::Input && !argument.span && argument.text.ends_with(".o");
 }
 
 }  // namespace
@@ -43,6 +40,10 @@ TreeBuild::TreeBuild(Machine& machine, Subject& subject, std::string top)
                          readable ? std::string_view(*recipe).substr(recipe->find("$(LINKER)")) : kStockLink);
   for (const char* variable : {"CC", "LINKER", "ARCHIVER", "RANLIB"})
     tools_.push_back({variable, expand_command(*makefile_, sformat("$({})", variable))});
+}
+
+std::string TreeBuild::writable_top() const {
+  return shell_quote(top_) == top_ && top_.find_first_of(":%=") == std::string::npos ? top_ : "../../..";
 }
 
 std::string TreeBuild::resolve(const std::string& path) const {

@@ -31,6 +31,9 @@ class TreeBuild : public HplBuild {
   std::vector<const Preprocessed*> preprocessed() override;
 
   const std::string& top() const { return top_; }
+  /// TOPdir as a make file can hold it: the top, or the way up to it if make or the shell would take that
+  /// apart.
+  std::string writable_top() const;
   /// Where the link runs, and where relative paths start.
   const std::string& leaf() const { return makefile_->folder(); }
   /// The file as read at the top of the tree, where its TOPdir is written into the Make.inc links.

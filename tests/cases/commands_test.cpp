@@ -14,6 +14,7 @@ TEST_F(Command, WrongUsageAndUnreadableInputGiveStatus2) {
   write("Make.self", "include Make.self\n");
   write("Make.odd", "CC = gcc\nLAlib = $(guile 1)\n");
   write("Make.quote", "CC = gcc\nLAlib = '-lm\n");
+  write("Make.mac", "# old\rCC = gcc\r");
   write("notes.txt", "hello");
   std::string bomb = "CC = gcc\nLAlib = $(V40)\nV0 = x\n";
   for (int level = 1; level <= 40; ++level) bomb += sformat("V{0} = $(V{1})$(V{1})\n", level, level - 1);
@@ -24,6 +25,7 @@ TEST_F(Command, WrongUsageAndUnreadableInputGiveStatus2) {
                             {"check notes.txt", "is not a Make"},
                             {"check Make.loop", "Make.loop:1:6: cannot evaluate"},
                             {"check Make.self", "nest"},
+                            {"check Make.mac", "carriage return alone"},
                             {"check Make.odd", "`guile` is not supported"},
                             {"check Make.bomb", "more than 16 MiB"},
                             {"check Make.quote", "no closing '"},
@@ -118,6 +120,28 @@ TEST_F(Command, FixMendsAnIncludedFileAndQuotesWhatItWrites) {
   EXPECT_THAT(make_and_run(), HasSubstr("PASSED")) << read("site.mk");
 }
 
+TEST_F(Command, TheFileIsWholeWhenFixIsKilledOrRunTwiceAtOnceOrTheDiskIsFull) {
+  write_make_arch({{"LAlib", ""}, {"LINKER", "g77"}});
+  const std::string before = read("Make.test");
+  must("hpl-doctor fix Make.test & hpl-doctor fix Make.test; wait $!");
+  const std::string after = read("Make.test");
+  EXPECT_EQ(must("ls"), "Make.test\nMake.test.orig\n");
+
+  Strings endings{"(ulimit -f 0; trap '' XFSZ; hpl-doctor fix Make.test)"};
+  Dice dice(1);
+  for (int round = 0; round < 10; ++round)
+    endings.push_back(sformat("timeout -s KILL 0.{:03} hpl-doctor fix Make.test", dice.between(1, 150)));
+  for (const std::string& ending : endings) {
+    must("rm -f Make.test*");
+    write("Make.test", before);
+    shell("TMPDIR=$PWD; export TMPDIR; " + ending);
+    EXPECT_THAT(read("Make.test"), testing::AnyOf(before, after)) << ending;
+    must("hpl-doctor fix Make.test");
+    EXPECT_EQ(read("Make.test"), after) << ending;
+    EXPECT_EQ(read("Make.test.orig"), before) << ending;
+  }
+}
+
 TEST_F(Command, VariablesOnTheCommandLineAreMakes) {
   write_make_arch({{"LAlib", ""}});
   EXPECT_EQ(doctor("check Make.test LAlib=-lopenblas").status, 0);
@@ -172,25 +196,53 @@ TEST_F(Command, BuildMendsACopyAndRunsTheBundledSolver) {
               AllOf(HasSubstr("up to date"), Not(HasSubstr("smoke"))));
   EXPECT_EQ(doctor("build --arch=broken --require-gpu").status, 1);
 
-  EXPECT_THAT(must("hpl-doctor run --arch=broken --time 1s"),
+  EXPECT_THAT(must("hpl-doctor run --arch=broken --here --time 1s"),
               AllOf(HasSubstr("PASSED"), HasSubstr("that DGEMM reaches")));
   write("mine.dat",
         replace_all(tool::hpl_dat_for({500, 64, 3, 1}), "6            output", "8            output"));
-  const Diagnosis slow = doctor("run --arch=broken --dat mine.dat --min-gflops 1e9");
+  const Diagnosis slow = doctor("run --arch=broken --here --dat mine.dat --min-gflops 1e9");
   EXPECT_EQ(slow.status, 1);
   EXPECT_THAT(slow.text, AllOf(HasSubstr("\"p\": 3"), HasSubstr("below --min-gflops")));
 
   const std::string left_behind =
       "grep -l " + folder() + "/bin/broke[n]/xhpl /proc/[0-9]*/cmdline 2>/dev/null || true";
   write("long.dat", tool::hpl_dat_for({20000, 256, 1, 2}));
-  EXPECT_THAT(doctor("run --arch=broken --dat long.dat --time-limit 1s").text,
+  EXPECT_THAT(doctor("run --arch=broken --here --dat long.dat --time-limit 1s").text,
               HasSubstr("did not finish in 1 s"));
   EXPECT_EQ(must(left_behind), "");
-  EXPECT_NE(shell("hpl-doctor run --arch=broken --dat long.dat 2>log & while ! grep -q NBMIN log; do sleep "
-                  "0.1; done; kill $!; wait $!")
-                .status,
-            0);
+  EXPECT_NE(
+      shell("hpl-doctor run --arch=broken --here --dat long.dat 2>log & while ! grep -q NBMIN log; do sleep "
+            "0.1; done; kill $!; wait $!")
+          .status,
+      0);
   EXPECT_EQ(must(left_behind), "");
+}
+
+TEST_F(Command, AnOrdinaryUserBuildsAndRunsFromAReadOnlyPackage) {
+  must(
+      sformat("cpack --config {}/../CPackConfig.cmake -G TGZ -B package; mkdir 'a prefix' work;"
+              "tar xf package/*.tar.gz --strip-components=1 -C 'a prefix'; chmod -R a-w 'a prefix'; chmod "
+              "a+rwx . work",
+              folder_of(HPL_DOCTOR_PROGRAM)));
+  environment.set("PATH", path("a prefix/bin") + ":/usr/bin:/bin");
+  environment.set("HOME", path("work"));
+  const std::string as_user = sformat(
+      "cd work; {} hpl-doctor ", geteuid() == 0 ? "setpriv --reuid=65534 --regid=65534 --clear-groups" : "");
+  EXPECT_THAT(must(as_user + "build --arch=$(uname -m) --mpi mpich"), HasSubstr("smoke run PASSED"));
+  EXPECT_THAT(must(as_user + "run --arch=$(uname -m) --here --memory 0.1%"), HasSubstr("that DGEMM reaches"));
+
+  const auto complete = [&](const std::string& words) {
+    return must(sformat(
+        R"(cd work; bash -c '. ../a*/share/bash-completion/completions/hpl-doctor; COMP_WORDS=(hpl-doctor {});)"
+        R"(COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _hpl_doctor hpl-doctor; echo "${{COMPREPLY[*]}}"')",
+        words));
+  };
+  EXPECT_EQ(complete("bu"), "build\n");
+  EXPECT_EQ(complete("run --min"), "--min-gflops\n");
+  EXPECT_EQ(complete("check --format s"), "sarif\n");
+  EXPECT_EQ(complete("build --arch ="), must("uname -m"));
+  EXPECT_EQ(complete("explain stale-s"), "stale-soname\n");
+  must("chmod -R u+w 'a prefix'");
 }
 
 TEST_F(Command, ACudaBuildWithNoGpuSaysSo) {

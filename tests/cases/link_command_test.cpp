@@ -272,6 +272,12 @@ TEST_F(LinkCommand, ADriverThatIsNotHereGivesAPartialResult) {
   EXPECT_EQ(faults_of("absent-pgf90 main.o f.o -labsent"), "library-not-found");
 }
 
+TEST_F(LinkCommand, AnInputOrTheOutputsFolderIsNotThere) {
+  object("f.o", "int f(void) { return 0; }");
+  expect_broken("gcc main.o absent.o", "path-missing");
+  expect_broken("gcc main.o f.o -o absent/program", "path-missing");
+}
+
 TEST_F(LinkCommand, CheckLeavesNoFileBehind) {
   write("m.f90", "module m\nend module\nprogram p\n  use m\nend program\n");
   must("mkdir tmp");

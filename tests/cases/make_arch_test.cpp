@@ -174,6 +174,18 @@ TEST_F(MakeArch, AnUnsetVariableIsAForgottenModule) {
   EXPECT_THAT(make_and_run(), HasSubstr("PASSED"));
 }
 
+TEST_F(MakeArch, AModulesVariableStaysWhenOnlyTheSubfolderIsWrong) {
+  const std::string mkl = install_named_by("TEST_MKL");
+  if (mkl.empty()) GTEST_SKIP() << "TEST_MKL does not name an MKL";
+  environment.set("MKLROOT", mkl);
+  std::string libraries = "-Wl,--start-group";
+  for (const char* name : {"intel_lp64", "sequential", "core"})
+    libraries += sformat(" $(LAdir)/lib/intel64/libmkl_{}.a", name);
+  mended({{"LAdir", "$(MKLROOT)"}, {"LAlib", libraries + " -Wl,--end-group -lm"}}, "path-missing");
+  EXPECT_THAT(read("Make.test"),
+              testing::AllOf(HasSubstr("$(LAdir)/lib/libmkl_core.a"), Not(HasSubstr(mkl))));
+}
+
 TEST_F(MakeArch, MakeIncLinksPointElsewhere) {
   write_make_arch({{"TOPdir", "/absent/hpl"}});
   EXPECT_THAT(make_and_run(), HasSubstr("Make.inc: No such file"));
@@ -300,6 +312,19 @@ TEST_F(MakeArch, MpichsHeadersWithOpenMpisLibrary) {
 
 TEST_F(MakeArch, OpenMpisHeadersWithMpichsLibrary) {
   mended({{"CC", "mpicc.openmpi"}, {"LINKER", "mpicc.mpich"}}, "mixed-mpi", "mpirun.openmpi");
+}
+
+TEST_F(MakeArch, OptionsChooseTheStackEvenIfTheFilesOwnWorks) {
+  must("mkdir -p mine/bin; cp $(command -v mpicc.mpich) mine/bin/mpicc");
+  const Settings wrappers{
+      {"--mpi openmpi", "mpicc.openmpi"}, {"--mpi mine", path("mine/bin/mpicc")}, {"--cc clang", "clang"}};
+  for (const auto& [option, cc] : wrappers) {
+    write_make_arch();
+    EXPECT_EQ(doctor("fix Make.test --fail-on warning " + option).status, 0) << option;
+    EXPECT_THAT(read("Make.test"), HasSubstr("CC           = " + cc + "\n"));
+    EXPECT_THAT(make_and_run(cc == "mpicc.openmpi" ? "mpirun.openmpi" : "mpirun.mpich"), HasSubstr("PASSED"))
+        << read("Make.test");
+  }
 }
 
 TEST_F(MakeArch, AnyFewRandomFaultsAreMended) {

@@ -39,6 +39,7 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
     if (!finding.source_edits.empty())
       finding.fix = Fix{.summary = "edited in the build's copy of the source"};
   }
+  excuse(arguments, result);
   if (result.exit_status(Severity::Error) == kFaultsFound) result.failure = "nothing was built";
   const Processor* named = processor_named(arguments.arch);
   if (is_sound() && named != nullptr && named->target != replay().hpl()->target()) {

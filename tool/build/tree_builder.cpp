@@ -2,7 +2,7 @@
 // used: that races under -j, ignores errors, keeps stale links, and overwrites HPL.dat.
 #include <filesystem>
 
-#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 #include "rules/subject/tree_build.h"
 #include "tool/build/builders.h"
@@ -23,6 +23,8 @@ class TreeBuilder {
 
   void build() {
     link_sources();
+    if (!contains(leaves_, "testing/ptest"))
+      throw Error(sformat("the tree in {} is incomplete: it has no makes/Make.ptest", tree_.top()));
     apply_source_edits();
     const std::string settings = make_settings();
     if (tree_.shim() != nullptr) build_shim();
@@ -87,7 +89,7 @@ class TreeBuilder {
       write_file(join_path(work_, name), after->text);
       text = replace_all(text, before->name, "../../../" + name);
     }
-    text = replace_all(text, "$(TOPdir)/src/cuda/lib", "../../../src/cuda/lib");
+    if (tree_.shim() != nullptr) text = replace_all(text, "$(TOPdir)/src/cuda/lib", "../../../src/cuda/lib");
     text +=
         "\n\noverride BINdir = ../../../bin\noverride LIBdir = ../../../lib\noverride HPLlib = "
         "../../../lib/libhpl.a\n";
@@ -125,11 +127,9 @@ class TreeBuilder {
                        sformat("{}/{}/Makefile", work_, folder));
     write_file(sformat("{}/{}/Make.inc", work_, folder), settings);
     // The real tree, so that paths which start there and lead elsewhere still hold.
-    const bool plain =
-        shell_quote(tree_.top()) == tree_.top() && tree_.top().find_first_of(":%=") == std::string::npos;
     Strings variables{"arch=" + tree_.name()};
     append(variables, mended_.replay->options().overrides);
-    variables.push_back("TOPdir=" + (plain ? tree_.top() : "../../.."));
+    variables.push_back("TOPdir=" + tree_.writable_top());
     workshop_.run_all({make_job(folder, variables)});
   }
 

@@ -14,7 +14,7 @@
 #include <cuda_runtime_api.h>
 enum { kSize = 16384, kDepth = 2048 };
 #else
-enum { kSize = 4096, kDepth = 512 };
+enum { kSize = 3072, kDepth = 768 };
 #ifdef __cplusplus
 extern "C"
 #endif

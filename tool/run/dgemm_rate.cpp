@@ -23,7 +23,10 @@ double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, boo
                              hpl.link().environment}});
 
   show_progress("measuring DGEMM", true);
-  const Outcome outcome = Launch(build, placement, {program}).start(folder, kTimeLimit, {});
+  // A BLAS's own threading loses some of the machine, so the ceiling is a product on each core.
+  Placement probes = placement;
+  if (!on_gpu && build.arguments.build.launcher.empty()) probes.ranks *= std::exchange(probes.threads, 1);
+  const Outcome outcome = Launch(build, probes, {program}).start(folder, kTimeLimit, {});
   double total = 0;
   for (const std::string& line : split(outcome.output, '\n')) {
     if (line.starts_with("dgemm ")) total += std::strtod(line.c_str() + line.find(' '), nullptr);

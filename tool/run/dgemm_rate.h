@@ -4,7 +4,7 @@
 
 namespace tool {
 
-/// The sum of all ranks' DGEMM rates in Gflop/s, with the benchmark's own libraries and placement.
+/// The sum of the DGEMM rates in Gflop/s of all the cores or GPUs in use, with the benchmark's own libraries.
 /// Throws StepFailed.
 double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, bool on_gpu);
 

@@ -100,7 +100,7 @@ std::uint64_t free_memory() {
 std::uint64_t free_gpu_memory(rules::Machine& machine) {
   const Outcome& answer =
       machine.toolchain.ask({"nvidia-smi", "--query-gpu=memory.free", "--format=csv,noheader,nounits"},
-                            {.environment = machine.options.environment});
+                            Command::context({}, machine.options.environment));
   std::uint64_t least = 0;
   for (const std::string& word : split_blanks(answer.output)) {
     const std::uint64_t bytes = static_cast<std::uint64_t>(leading_number(word)) << 20;

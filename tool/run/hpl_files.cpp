@@ -59,7 +59,7 @@ HplOutput parse_hpl_output(std::string_view text) {
                                  static_cast<int>(number(3)), static_cast<int>(number(4))},
                                 number(5),
                                 number(6)});
-    } else if (line.starts_with("||Ax-b||_oo/") && words.size() >= 4 && !output.results.empty()) {
+    } else if (matches_any("||Ax-b||_oo*......*", line) && words.size() >= 4 && !output.results.empty()) {
       output.results.back().residual = number(words.size() - 3);
       passed += static_cast<std::size_t>(words.back() == "PASSED");
     } else if (has_text(line, "relative machine precision")) {

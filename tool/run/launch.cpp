@@ -47,7 +47,7 @@ Strings srun_words(Machine& machine, const Family* family, const Placement& plac
   if (family == nullptr || environment.has("SLURM_MPI_TYPE") || environment.has("CRAYPE_VERSION"))
     return words;
   // A site's default is often `none`, under which every rank runs alone.
-  const Outcome& plugins = machine.toolchain.ask({"srun", "--mpi=list"}, {.environment = environment});
+  const Outcome& plugins = machine.toolchain.ask({"srun", "--mpi=list"}, Command::context({}, environment));
   const std::string wanted = family->id == "openmpi" ? "pmix" : "pmi2";
   if (has_text(plugins.output + plugins.errors, wanted)) words.push_back("--mpi=" + wanted);
   return words;
