@@ -16,6 +16,16 @@ RunSystem& Machine::system_at(const std::string& sysroot) {
   return *system;
 }
 
+std::shared_ptr<const Preprocessed> Machine::preprocess(const Command& compiler, const std::string& source) {
+  Strings key = compiler.words();
+  append(key, {compiler.folder, source});
+  std::shared_ptr<const Preprocessed>& known = preprocessed_[key];
+  // A rejected flag has a place in the user's text, which each edit may move.
+  if (!known || !known->rejected.empty())
+    known = std::make_shared<Preprocessed>(linkcheck::preprocess(toolchain, compiler, source));
+  return known;
+}
+
 const Machine::Gpu& Machine::gpu() {
   if (gpu_) return *gpu_;
   Gpu& gpu = gpu_.emplace(Gpu{});

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "linkcheck/driver/toolchain.h"
+#include "linkcheck/driver/preprocess.h"
 #include "linkcheck/load/loader.h"
 #include "rules/options.h"
 
@@ -38,6 +38,9 @@ class Machine {
   /// This machine for an empty path.
   RunSystem& system_at(const std::string& sysroot);
 
+  /// As linkcheck::preprocess, but read once for all the replays that compile with the same words.
+  std::shared_ptr<const Preprocessed> preprocess(const Command& compiler, const std::string& source);
+
   /// From the options, else from this machine; empty if neither tells.
   const std::vector<int>& gpus() { return gpu().sms; }
   const std::string& driver() { return gpu().driver; }
@@ -54,6 +57,7 @@ class Machine {
   RunSystem host_;
   std::map<std::string, std::unique_ptr<RunSystem>> sysroots_;
   std::optional<Gpu> gpu_;
+  std::map<Strings, std::shared_ptr<const Preprocessed>> preprocessed_;
 };
 
 }  // namespace rules

@@ -5,21 +5,21 @@
 namespace rules {
 
 extern const RuleFamily kStrayCharacter, kTreeSettings, kToolMissing, kMissingHeader, kFlagUnsupported,
-    kCompileFlags, kMissingInput, kUnusableInput, kMixedMpi, kUndefined, kLinkOrder, kSymbolMangling,
-    kMissingObject, kMissingLibrary, kLinkConflicts, kMissingAtLoad, kWrongLibrary, kGpuBypassed, kBlasChoice,
-    kIgnoredSetting, kMixedOpenMp, kDlopenMissing, kShimMakefile, kMpiLauncher, kCudaDriver, kGpuArch,
-    kStaleBuild, kHplDat;
+    kCompileFlags, kLinkerOptions, kMissingInput, kUnusableInput, kMixedMpi, kUndefined, kLinkOrder,
+    kSymbolMangling, kMissingObject, kMissingLibrary, kLinkConflicts, kMissingAtLoad, kWrongLibrary,
+    kGpuBypassed, kBlasChoice, kIgnoredSetting, kMixedOpenMp, kDlopenMissing, kShimMakefile, kMpiLauncher,
+    kCudaDriver, kGpuArch, kStaleBuild, kHplDat;
 
 std::span<const RuleFamily* const> rule_families() {
   // Mixed MPIs come before undefined symbols, which are one of their symptoms; a stale build comes last,
   // since every edit makes one.
   static constexpr std::array kFamilies{
-      &kStrayCharacter, &kTreeSettings,   &kToolMissing,   &kFlagUnsupported, &kMissingHeader,
-      &kCompileFlags,   &kMissingInput,   &kUnusableInput, &kMixedMpi,        &kUndefined,
-      &kLinkOrder,      &kSymbolMangling, &kMissingObject, &kMissingLibrary,  &kLinkConflicts,
-      &kMissingAtLoad,  &kWrongLibrary,   &kGpuBypassed,   &kBlasChoice,      &kIgnoredSetting,
-      &kMixedOpenMp,    &kDlopenMissing,  &kShimMakefile,  &kMpiLauncher,     &kCudaDriver,
-      &kGpuArch,        &kStaleBuild,     &kHplDat};
+      &kStrayCharacter, &kTreeSettings,  &kToolMissing,    &kFlagUnsupported, &kCompileFlags,
+      &kMissingHeader,  &kLinkerOptions, &kMissingInput,   &kUnusableInput,   &kMixedMpi,
+      &kUndefined,      &kLinkOrder,     &kSymbolMangling, &kMissingObject,   &kMissingLibrary,
+      &kLinkConflicts,  &kMissingAtLoad, &kWrongLibrary,   &kGpuBypassed,     &kBlasChoice,
+      &kIgnoredSetting, &kMixedOpenMp,   &kDlopenMissing,  &kShimMakefile,    &kMpiLauncher,
+      &kCudaDriver,     &kGpuArch,       &kStaleBuild,     &kHplDat};
   return kFamilies;
 }
 

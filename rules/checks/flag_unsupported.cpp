@@ -113,7 +113,11 @@ void check(Replay& replay, Findings& findings) {
       for (const Rejection& rejection : rejected) report(replay, rejection, Stage::Compile, findings);
     }
   }
+}
 
+/// Apart, because the link replay needs all of the source read.
+void check_linker_options(Replay& replay, Findings& findings) {
+  if (replay.link() == nullptr) return;
   for (const Word& option : replay.link()->unsupported_options) {
     findings.push_back(
         {.rule = "flag-unsupported",
@@ -127,5 +131,6 @@ void check(Replay& replay, Findings& findings) {
 }  // namespace
 
 extern const RuleFamily kFlagUnsupported{check, kTexts};
+extern const RuleFamily kLinkerOptions{check_linker_options, {}};
 
 }  // namespace rules

@@ -92,11 +92,6 @@ void BundledBuild::make_link_command() {
   add_words(link_, {"-lm", "-ldl", "-lpthread", "-o", sformat("{}/bin/{}/xhpl", link_.folder, name_)});
 }
 
-std::vector<const Preprocessed*> BundledBuild::preprocessed() {
-  if (!probe_) probe_ = preprocess(machine_.toolchain, compile_, "<mpi.h>");
-  return {&*probe_};
-}
-
 void BundledBuild::plan_products(FileSet& files) {
   auto objects = std::make_shared<DescribedBinary>(BinaryKind::Object, target());
   objects->define("main");

@@ -17,7 +17,6 @@ class BundledBuild : public HplBuild {
     return gpu_ ? "the bundled solver, with its CUDA back end" : "the bundled solver, for the CPU";
   }
   void plan_products(FileSet& files) override;
-  std::vector<const Preprocessed*> preprocessed() override;
 
   bool uses_gpu() const { return gpu_; }
   /// The commands for C++ and CUDA sources, less the solver's include folder, the source and the output.
@@ -29,7 +28,6 @@ class BundledBuild : public HplBuild {
   void make_link_command();
 
   bool gpu_ = false;
-  std::optional<Preprocessed> probe_;
 };
 
 }  // namespace rules

@@ -95,6 +95,11 @@ Strings HplBuild::link_words(const Strings& objects, const std::string& output) 
   return words;
 }
 
+const Preprocessed& HplBuild::probe() {
+  if (!probe_) probe_ = machine_.preprocess(compile_, probe_source());
+  return *probe_;
+}
+
 Target HplBuild::target() {
   if (target_) return target_;
   const Unwrapped driver = machine_.toolchain.unwrap(compile_);

@@ -33,8 +33,8 @@ class HplBuild {
   virtual std::string description() const = 0;
   /// Adds stand-ins for all that the build will make before it links.
   virtual void plan_products(FileSet& files) = 0;
-  /// Each source file whose preprocessed form the rules should see, the one that includes mpi.h first.
-  virtual std::vector<const Preprocessed*> preprocessed() = 0;
+  /// Each source file whose preprocessed form the rules should see, probe() first.
+  virtual std::vector<const Preprocessed*> preprocessed() { return {&probe()}; }
 
   /// The file's suffix, which `make arch=` takes.
   const std::string& name() const { return name_; }
@@ -46,7 +46,8 @@ class HplBuild {
   /// The link command, for other objects in place of HPL's own and another output.
   Strings link_words(const Strings& objects, const std::string& output) const;
 
-  const Preprocessed& probe() { return *preprocessed().front(); }
+  /// A source file that includes mpi.h, under the file's flags.
+  const Preprocessed& probe();
   Target target();
   /// From the file's own --sysroot flag, else from the option.
   std::string sysroot() const;
@@ -56,6 +57,7 @@ class HplBuild {
  protected:
   HplBuild(Machine& machine, Subject& subject);
 
+  virtual std::string probe_source() const { return "<mpi.h>"; }
   /// The file, read by a make that runs in `folder`.
   std::unique_ptr<Makefile> read_makefile(const std::string& folder, const Strings& overrides);
   /// What make and then the shell make of a recipe line.
@@ -78,6 +80,7 @@ class HplBuild {
 
  private:
   Target target_;
+  std::shared_ptr<const Preprocessed> probe_;
   std::optional<std::vector<CudaToolkit>> toolkits_;
 };
 

@@ -59,19 +59,18 @@ std::string TreeBuild::datatype_source() const {
   return machine_.root().is_file(path) ? path : "";
 }
 
+std::string TreeBuild::probe_source() const {
+  return datatype_source().empty() ? HplBuild::probe_source() : datatype_source();
+}
+
 std::vector<const Preprocessed*> TreeBuild::preprocessed() {
-  if (preprocessed_.empty()) {
-    preprocessed_.push_back(
-        preprocess(machine_.toolchain, compile_, datatype_source().empty() ? "<mpi.h>" : datatype_source()));
-    const bool forked = preprocessed_[0].complete && machine_.root().is_folder(top_ + "/src/cuda");
-    for (const std::string& name : split_blanks(forked ? kForkSources : "")) {
-      if (machine_.root().is_file(join_path(top_, name)))
-        preprocessed_.push_back(preprocess(machine_.toolchain, compile_, join_path(top_, name)));
-    }
+  const bool forked = probe().complete && machine_.root().is_folder(top_ + "/src/cuda");
+  for (const std::string& name : split_blanks(forked && fork_sources_.empty() ? kForkSources : "")) {
+    const std::string path = join_path(top_, name);
+    if (machine_.root().is_file(path)) fork_sources_.push_back(machine_.preprocess(compile_, path));
   }
-  std::vector<const Preprocessed*> all;
-  all.reserve(preprocessed_.size());
-  for (const Preprocessed& source : preprocessed_) all.push_back(&source);
+  std::vector<const Preprocessed*> all{&probe()};
+  for (const std::shared_ptr<const Preprocessed>& source : fork_sources_) all.push_back(source.get());
   return all;
 }
 
@@ -140,7 +139,7 @@ void TreeBuild::read_shim() {
     if (!name.ends_with(".c") || !(has_text(machine_.files().open(path).bytes, "dlopen") ||
                                    matches_any("*dgemm_ *dgemm_[!a-z]*", machine_.files().open(path).bytes)))
       continue;
-    shim.sources.push_back({path, outline(preprocess(machine_.toolchain, reader, path).code)});
+    shim.sources.push_back({path, outline(machine_.preprocess(reader, path)->code)});
   }
 }
 

@@ -52,6 +52,7 @@ class TreeBuild : public HplBuild {
   std::string datatype_source() const;
 
  private:
+  std::string probe_source() const override;
   bool products_are_current();
   Strings symbols_from_sources();
   void read_shim();
@@ -60,7 +61,7 @@ class TreeBuild : public HplBuild {
   std::string top_;
   std::unique_ptr<Makefile> top_makefile_;
   Command compile_unoptimised_;
-  std::vector<Preprocessed> preprocessed_;
+  std::vector<std::shared_ptr<const Preprocessed>> fork_sources_;
   std::optional<GpuShim> shim_;
   bool shim_read_ = false;
 };
