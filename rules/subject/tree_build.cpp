@@ -86,16 +86,19 @@ Strings TreeBuild::existing_leaves() const {
 }
 
 Strings TreeBuild::leftovers() const {
+  Root& root = machine_.root();
+  if (!root.is_folder(top_ + "/makes")) return {};
   Strings folders = existing_leaves();
   append(folders, {sformat("{}/lib/{}", top_, name_), top_ + "/src/cuda"});
   Strings paths;
   for (const std::string& folder : folders) {
-    for (const std::string& name : machine_.root().list(folder)) {
+    for (const std::string& name : root.list(folder)) {
+      // Only what make can make again: an object with no source is the user's own.
+      const std::string source = name.substr(0, name.size() - 1) + "c";
+      const bool compiled = name.ends_with(".o") && (root.is_file(join_path(folder, source)) ||
+                                                     root.is_file(join_path(folder_of(folder), source)));
       const std::string path = join_path(folder, name);
-      // An object with no source beside it in src/cuda cannot be made again.
-      const bool remade =
-          folder != top_ + "/src/cuda" || machine_.root().is_file(path.substr(0, path.size() - 1) + "c");
-      if (matches_any("*.o *.grd libhpl.a", name) && remade && !contains(subject_.removed, path))
+      if ((compiled || matches_any("*.grd libhpl.a", name)) && !contains(subject_.removed, path))
         paths.push_back(path);
     }
   }

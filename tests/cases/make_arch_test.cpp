@@ -198,7 +198,9 @@ TEST_F(MakeArch, AStampSuppressesTheLink) {
   expect_file_healthy({});
   EXPECT_EQ(doctor("check Make.test").faults(), "");
   must("rm bin/test/xhpl");
+  object("testing/ptest/test/mine.o", "int mine;");
   expect_file_mended("stale-build");
+  EXPECT_TRUE(has("testing/ptest/test/mine.o"));
 }
 
 TEST_F(MakeArch, LinksThatMakeReplacesAreQuiet) {
