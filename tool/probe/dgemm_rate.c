@@ -19,10 +19,12 @@ enum { kSize = 3072, kDepth = 768 };
 extern "C"
 #endif
 #ifdef DGEMM_IS_CBLAS
-    void DGEMM(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
+    void
+    DGEMM(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
 #else
-    void DGEMM(const char*, const char*, const F77_INTEGER*, const F77_INTEGER*, const F77_INTEGER*, const double*, const double*,
-               const F77_INTEGER*, const double*, const F77_INTEGER*, const double*, double*, const F77_INTEGER*, size_t, size_t);
+void DGEMM(const char*, const char*, const F77_INTEGER*, const F77_INTEGER*, const F77_INTEGER*,
+           const double*, const double*, const F77_INTEGER*, const double*, const F77_INTEGER*, const double*,
+           double*, const F77_INTEGER*, size_t, size_t);
 #endif
 #endif
 
@@ -50,7 +52,8 @@ static double* random_matrix(size_t count) {
   {
     void* on_gpu = NULL;
     require(cudaMalloc(&on_gpu, count * sizeof(double)) == cudaSuccess, "allocate GPU memory");
-    require(cudaMemcpy(on_gpu, matrix, count * sizeof(double), cudaMemcpyHostToDevice) == cudaSuccess, "copy to the GPU");
+    require(cudaMemcpy(on_gpu, matrix, count * sizeof(double), cudaMemcpyHostToDevice) == cudaSuccess,
+            "copy to the GPU");
     free(matrix);
     matrix = (double*)on_gpu;
   }
@@ -62,8 +65,10 @@ static void multiply(const double* a, double* c) {
 #if defined(ON_GPU)
   static cublasHandle_t handle = NULL;
   if (handle == NULL) require(cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS, "start cuBLAS");
-  require(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, kSize, kSize, kDepth, &kOne, a, kSize, a, kSize, &kOne, c, kSize) == CUBLAS_STATUS_SUCCESS &&
-              cudaDeviceSynchronize() == cudaSuccess, "multiply");
+  require(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, kSize, kSize, kDepth, &kOne, a, kSize, a, kSize,
+                      &kOne, c, kSize) == CUBLAS_STATUS_SUCCESS &&
+              cudaDeviceSynchronize() == cudaSuccess,
+          "multiply");
 #elif defined(DGEMM_IS_CBLAS)
   enum { kByColumns = 102, kPlain = 111, kTransposed = 112 };
   DGEMM(kByColumns, kPlain, kTransposed, kSize, kSize, kDepth, kOne, a, kSize, a, kSize, kOne, c, kSize);
@@ -77,7 +82,8 @@ static void multiply(const double* a, double* c) {
 #ifdef ON_GPU
 static void choose_gpu(int rank) {
   int count = 0;
-  require(cudaGetDeviceCount(&count) == cudaSuccess && cudaSetDevice(rank % count) == cudaSuccess, "use a GPU");
+  require(cudaGetDeviceCount(&count) == cudaSuccess && cudaSetDevice(rank % count) == cudaSuccess,
+          "use a GPU");
 }
 #endif
 

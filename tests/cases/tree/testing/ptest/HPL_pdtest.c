@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
   if (rank == 0) {
     printf("- The relative machine precision (eps) is taken to be %e\n", HPL_dlamch());
     printf("WR11C2R4 2 2 1 %d 0.01 1.0000e-03\n", ranks);
-    printf("||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= %e ...... %s\n", residual, residual < 16 ? "PASSED" : "FAILED");
+    printf("||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= %e ...... %s\n", residual,
+           residual < 16 ? "PASSED" : "FAILED");
     printf("0 tests skipped because of illegal input values.\nEnd of Tests.\n");
   }
   MPI_Finalize();
