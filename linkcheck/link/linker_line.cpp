@@ -34,6 +34,7 @@ class LineParser {
   explicit LineParser(const Words& arguments) : arguments_(arguments) {}
 
   LinkerLine parse() {
+    bool has_version_script = false;
     while (next_ < arguments_.size()) {
       const Word& word = arguments_[next_++];
       if (word.text.size() < 2 || word.text[0] != '-') {
@@ -45,7 +46,11 @@ class LineParser {
           !matches_any(kHarmless, option.name)) {
         add_once(line_.unmodelled, word.text);
       }
+      has_version_script = has_version_script || option.name == "version-script";
     }
+    // In a program it may hide a symbol that one of its libraries needs.
+    if (has_version_script && line_.output != LinkerLine::Output::SharedLibrary)
+      line_.unmodelled.emplace_back("--version-script");
     return std::move(line_);
   }
 

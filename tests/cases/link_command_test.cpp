@@ -278,6 +278,15 @@ TEST_F(LinkCommand, AnInputOrTheOutputsFolderIsNotThere) {
   expect_broken("gcc main.o f.o -o absent/program", "path-missing");
 }
 
+TEST_F(LinkCommand, AVersionScriptOnAProgramIsNotCalledClean) {
+  library("libf.so", "int g(void); int f(void) { return g(); }");
+  object("g.o", "int g(void) { return 0; }");
+  write("hide.map", "{ local: *; };");
+  const std::string command = "gcc main.o g.o -L. -lf -Wl,-rpath,'$ORIGIN',--version-script=hide.map";
+  EXPECT_NE(shell(command + "; ./a.out").status, 0);
+  EXPECT_EQ(doctor("check -- " + command).status, 2);
+}
+
 TEST_F(LinkCommand, CheckLeavesNoFileBehind) {
   write("m.f90", "module m\nend module\nprogram p\n  use m\nend program\n");
   must("mkdir tmp");
