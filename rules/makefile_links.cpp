@@ -27,9 +27,10 @@ class MakefileChecker {
     std::vector<Command> commands = dry_run_commands(target, {});
     if (std::none_of(commands.begin(), commands.end(), is_link))
       commands = dry_run_commands(target, remake_everything());
-    if (std::none_of(commands.begin(), commands.end(), is_link))
+    if (std::none_of(commands.begin(), commands.end(), is_link)) {
       throw Error(sformat("make runs no link command for {}",
                           target.empty() ? "the first target of " + name_ : target));
+    }
     for (const Command& command : commands) {
       if (is_link(command)) {
         check_link(command);
@@ -74,8 +75,9 @@ class MakefileChecker {
       const Strings words = split_blanks(line);
       if (std::none_of(words.begin(), words.end(), [](const std::string& word) {
             return dialect_of(word) != Dialect::Unknown || matches_any("ar *[-/]ar", word);
-          }))
+          })) {
         continue;
+      }
       std::string folder = folders.back();
       const auto substitute = [&](const std::string& script) {
         return machine_.toolchain.run_shell(script, folder, environment);
@@ -109,9 +111,10 @@ class MakefileChecker {
         append(words, {dialect_of(words[0]) == Dialect::Gcc ? "-J" : "-module", modules});
       append(words, {source.text, "-o", machine_.toolchain.scratch_path(object, base_name(object))});
       const Outcome& answer = machine_.toolchain.ask(words, command, kCompileTimeLimit);
-      if (answer.status != 0)
+      if (answer.status != 0) {
         throw Error(sformat("{} does not compile, so its link cannot be checked: {}", source.text,
                             trim(answer.errors)));
+      }
       planned_.planned_binaries[object] = machine_.files().open(words.back()).binary;
     }
   }
@@ -135,8 +138,9 @@ class MakefileChecker {
                                                       : machine_.files().open(path).archive;
     for (const ArchiveMember* member : before ? before->members() : std::vector<const ArchiveMember*>()) {
       if (find_first(members, [&](const ArchiveMember& other) { return other.name == member->name; }) ==
-          nullptr)
+          nullptr) {
         members.push_back(*member);
+      }
     }
     planned_.planned_archives[path] = Archive::described(std::move(members));
   }
@@ -149,8 +153,9 @@ class MakefileChecker {
          at = text.find(word, at + 1)) {
       const std::size_t end = at + word.size();
       if ((at > 0 && !is_blank(text[at - 1]) && text[at - 1] != '=') ||
-          (end < text.size() && !is_blank(text[end])))
+          (end < text.size() && !is_blank(text[end]))) {
         continue;
+      }
       const std::string line = text.substr(text.rfind('\n', at) + 1, at - text.rfind('\n', at) - 1);
       const Span span{1, static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(end)};
       if (has_text(line, "=") && !has_text(line, "#")) return span;
@@ -163,9 +168,10 @@ class MakefileChecker {
     for (const char* name : {"LDLIBS", "LIBS", "LDFLAGS"}) {
       for (const char* follower : {" ", "\t", "=", ":", "+"}) {
         const std::size_t at = ("\n" + sources_.file(1).text).find(sformat("\n{}{}", name, follower));
-        if (at != std::string::npos)
+        if (at != std::string::npos) {
           return {1, static_cast<std::uint32_t>(at),
                   static_cast<std::uint32_t>(at + std::string_view(name).size())};
+        }
       }
     }
     return {};

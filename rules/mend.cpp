@@ -96,8 +96,9 @@ class Mender {
             return *outcome;
         }
         if (const Blame author = author_of(finding.blame);
-            author && finding.severity == Severity::Error && finding.source_edits.empty())
+            author && finding.severity == Severity::Error && finding.source_edits.empty()) {
           return author;
+        }
         all.push_back(std::move(finding));
       }
     }

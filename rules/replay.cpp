@@ -20,8 +20,9 @@ Replay::Replay(Machine& machine, Subject subject) : machine_(machine), subject_(
 
 FileSet& Replay::files() {
   if (!hpl_ && subject_.planned_binaries.empty() && subject_.planned_archives.empty() &&
-      subject_.planned_folders.empty())
+      subject_.planned_folders.empty()) {
     return machine_.files();
+  }
   if (files_) return *files_;
   files_.emplace(&machine_.files());
   if (hpl_) hpl_->plan_products(*files_);
@@ -87,8 +88,9 @@ const LoadResult* Replay::load() {
         {subject_.path, binary, subject_.folder.empty() ? "/" : subject_.folder, subject_.environment});
   } else {
     if (link_->line.output == LinkerLine::Output::Object || !link_->target ||
-        !machine_.root().is_folder(sysroot() + "/"))
+        !machine_.root().is_folder(sysroot() + "/")) {
       return nullptr;
+    }
     const bool here = sysroot().empty();
     // The program will be started by the user, not by make, and from its own folder.
     const std::string path = join_path(link_->folder, link_->line.output_path);
@@ -109,9 +111,10 @@ const Providers& Replay::providers() {
     if (item.kind == LinkItem::Kind::File && item.span) add_once(first, folder_of(item.name));
   }
   for (std::string& folder : first) folder = join_path(linked.folder, folder);
-  if (hpl_ && !hpl_->makefile().value_of("LAdir").empty())
+  if (hpl_ && !hpl_->makefile().value_of("LAdir").empty()) {
     append(first,
            library_folders_of(join_path(linked.folder, hpl_->makefile().value_of("LAdir")), linked.target));
+  }
   Strings folders = library_folders(files().root(), options(), sysroot(), linked.target, first);
   // The compiler's own folders hold its runtimes.
   for (const Word& folder : linked.line.library_folders)

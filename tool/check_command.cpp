@@ -24,12 +24,14 @@ Report fault_of_file(const std::string& name, std::string rule, std::string mess
 
 Report check_elf(Machine& machine, const Arguments& arguments, const std::string& name, const File& file) {
   const Options& options = machine.options;
-  if (!file.binary)
+  if (!file.binary) {
     return fault_of_file(name, "damaged-file", sformat("{} cannot be loaded: {}", name, file.problem),
                          "rebuild or reinstall it");
-  if (file.binary->kind == BinaryKind::Object)
+  }
+  if (file.binary->kind == BinaryKind::Object) {
     throw Error(
         sformat("{} is an object file; check the command that links it: hpl-doctor check -- COMMAND", name));
+  }
   if (options.sysroot.empty() && !runs_on_this_machine(file.target)) {
     return fault_of_file(
         name, "wrong-machine",
@@ -83,10 +85,11 @@ int check_command(const Arguments& arguments) {
   Machine machine(arguments.options);
   Result result;
   for (const std::string& name : files) merge(result.report, check_file(machine, arguments, name));
-  if (files.empty())
+  if (files.empty()) {
     result.report =
         mend(machine, Subject::link_command(arguments.link_command, machine.options.folder), Assume::Anything)
             .report;
+  }
   return conclude(arguments, result);
 }
 

@@ -47,8 +47,9 @@ Waiver read_waiver(const toml::table& entry) {
                 Location{*at.path, static_cast<int>(at.begin.line), 1, 0, "[[waiver]]"}};
   const std::vector<const RuleText*> texts = rule_texts();
   if (std::none_of(texts.begin(), texts.end(),
-                   [&](const RuleText* text) { return text->name == waiver.rule; }))
+                   [&](const RuleText* text) { return text->name == waiver.rule; })) {
     fail(at, sformat("there is no rule `{}`; `hpl-doctor explain` lists them", waiver.rule));
+  }
   return waiver;
 }
 

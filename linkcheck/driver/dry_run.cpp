@@ -213,8 +213,9 @@ class DryRunner {
                             }) != nullptr;
       if (argument.text.starts_with("-J")) options.push_back("-I" + argument.text.substr(2));
       if (argument.kind == Argument::Kind::Option && !rejected &&
-          !matches_any(kNotForCompiling, argument.text))
+          !matches_any(kNotForCompiling, argument.text)) {
         append(options, argument.words);
+      }
     }
     for (const Argument& argument : command.arguments) {
       const bool present = argument.kind == Argument::Kind::Source &&
@@ -243,9 +244,10 @@ class DryRunner {
     }
     append(words, {"-c", source, "-o", object});
     const Outcome& answer = toolchain_.ask(words, command, kCompileTimeLimit);
-    if (answer.status != 0)
+    if (answer.status != 0) {
       throw Error(
           sformat("{} does not compile, so there is no link to check: {}", source, first_complaint(answer)));
+    }
     return object;
   }
 

@@ -55,8 +55,9 @@ Dialect dialect_of(const std::string& tool) {
   // Cray's cc, CC and ftn, and wrappers such as h5cc, pass -### on to the compiler behind them.
   if (matches_any("*cc *cc-[0-9]* *++ *++-[0-9]* *clang* *fortran* *flang* icx icpx CC ftn [fg]77 [fg]95 c89 "
                   "c99 h5*c",
-                  name))
+                  name)) {
     return Dialect::Gcc;
+  }
   return Dialect::Unknown;
 }
 
@@ -138,8 +139,9 @@ const Outcome& Toolchain::ask_driver(Command& command, const Strings& extra,
       const std::size_t severity = std::min(lower.find("error"), lower.find("fatal"));
       // A diagnostic starts with the tool's name; the command lines of a dry run start with a blank or #.
       if (severity == std::string::npos || line[0] == ' ' || line[0] == '#' ||
-          !matches_any(kComplaints, line))
+          !matches_any(kComplaints, line)) {
         continue;
+      }
       const Argument* argument = blamed_argument(line, command.arguments);
       if (argument == nullptr) continue;
       rejected.push_back({*argument, base_name(command.tool.text),

@@ -38,8 +38,9 @@ void check_speed(Replay& replay, const BlasLibrary& blas, Findings& findings) {
   const Strings calls = blas_calls(replay);
   if (find_first(calls, [](const std::string& symbol) {
         return blas_routine_of(symbol).ends_with("gemm");
-      }) == nullptr)
+      }) == nullptr) {
     return;
+  }
   Finding finding{.rule = "slow-blas",
                   .severity = Severity::Warning,
                   .stage = Stage::Run,
@@ -50,9 +51,10 @@ void check_speed(Replay& replay, const BlasLibrary& blas, Findings& findings) {
                   .files = {blas.path}};
   if (replay.link() != nullptr) {
     const std::vector<Provider> tuned = replay.providers().of_role(Role::Blas, calls);
-    if (!tuned.empty() && tuned[0].family != blas.family)
+    if (!tuned.empty() && tuned[0].family != blas.family) {
       finding.advice =
           sformat("{} is installed: `--blas {}` switches to it", tuned[0].family->name, tuned[0].family->id);
+    }
   }
   findings.push_back(std::move(finding));
 }

@@ -61,11 +61,13 @@ void check_precision_probe(Replay& replay, TreeBuild& tree, Findings& findings) 
     if (argument.text.starts_with("-O")) optimises = argument.text != "-O0";
     if (matches_any("-fno-fast-math -fno-unsafe-math-optimizations -fp-model=precise -fp-model=strict "
                     "-ffp-model=precise -ffp-model=strict",
-                    argument.text))
+                    argument.text)) {
       unsafe = false;
+    }
     if (!matches_any("-ffast-math -Ofast -funsafe-math-optimizations -fp-model=fast* -ffp-model=fast",
-                     argument.text))
+                     argument.text)) {
       continue;
+    }
     unsafe = true;
     cause = &argument;
   }

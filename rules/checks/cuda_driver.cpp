@@ -101,8 +101,9 @@ void check(Replay& replay, Findings& findings) {
   const std::string_view floor = driver_floor(major);
   const std::string& driver = replay.machine().driver();
   if (floor.empty() || (!compat.empty() && compare_versions(compat, floor) >= 0) ||
-      (!driver.empty() && compare_versions(driver, floor) >= 0))
+      (!driver.empty() && compare_versions(driver, floor) >= 0)) {
     return;
+  }
   Finding finding{
       .rule = "cuda-driver-too-old",
       .stage = Stage::Run,

@@ -72,8 +72,9 @@ std::optional<BlasLibrary> replacement(Replay& replay, std::size_t shim) {
   }
   const std::string& soname = blas->file->binary->dynamic.soname;
   if (replay.load()->named(soname) != nullptr ||
-      replay.loader().search(*replay.load(), shim, soname).file == blas->file)
+      replay.loader().search(*replay.load(), shim, soname).file == blas->file) {
     blas->path = soname;
+  }
   return blas;
 }
 
@@ -84,9 +85,10 @@ void propose_names(Replay& replay, std::size_t shim, const Opens& opens, Finding
   const auto change = [&](const Literal& literal, const std::string& to) {
     if (to == literal.text) return;
     add_once(changes, sformat("\"{}\" to \"{}\"", literal.text, to));
-    if (!literal.file.empty())
+    if (!literal.file.empty()) {
       finding.source_edits.push_back({literal.file, literal.line, '"' + literal.text + '"',
                                       '"' + replace_all(replace_all(to, "\\", "\\\\"), "\"", "\\\"") + '"'});
+    }
   };
   for (const Literal& library : opens.libraries) change(library, blas->path);
   for (const Literal& symbol : opens.symbols) {
@@ -134,8 +136,9 @@ void check(Replay& replay, Findings& findings) {
     // A BLAS that opens its own parts knows where they are.
     const Family* family = family_of_name(object.name);
     if (object.file == nullptr || (family != nullptr && family->id != "fermi") ||
-        !object.binary->defines("dgemm_") || !object.binary->imports_any("dlopen"))
+        !object.binary->defines("dgemm_") || !object.binary->imports_any("dlopen")) {
       continue;
+    }
     const Opens opens = object.file->planned && replay.tree() != nullptr
                             ? opens_in_source(*replay.tree()->shim())
                             : opens_in_binary(*object.binary);

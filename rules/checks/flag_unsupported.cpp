@@ -100,8 +100,9 @@ void check(Replay& replay, Findings& findings) {
   // The preprocessor costs ten dry runs, so it waits until the flags that are about to change have changed.
   if (std::any_of(by_driver.begin(), by_driver.end(), [](const Rejection& rejection) {
         return rejection.argument.span && gcc_equivalent(rejection.argument.text);
-      }))
+      })) {
     return;
+  }
   if (HplBuild* build = replay.hpl()) {
     for (const Rejection& rejection : build->probe().rejected)
       report(replay, rejection, Stage::Compile, findings);

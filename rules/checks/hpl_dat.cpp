@@ -63,11 +63,12 @@ class DatChecker {
                    available / kGiB)},
           sformat("N can be at most {:.0f}", std::floor(std::sqrt(available / sizeof(double))) - 1));
     }
-    if (dat.threshold <= 0)
+    if (dat.threshold <= 0) {
       add(Severity::Warning,
           {kThresholdLine, 1,
            "this threshold turns the residual check off, so a wrong result counts as passed"},
           "use 16.0");
+    }
   }
 
   Report report;

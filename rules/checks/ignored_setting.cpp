@@ -57,13 +57,15 @@ void check_loaded_copies(Replay& replay, Findings& findings) {
     const LoadedObject* loaded =
         input.needed && input.item.span ? replay.load()->named(input.needed_name()) : nullptr;
     if (loaded == nullptr || loaded->file == nullptr ||
-        replay.sysroot() + loaded->file->real_path == input.file->real_path)
+        replay.sysroot() + loaded->file->real_path == input.file->real_path) {
       continue;
+    }
     const bool system_copy =
         matches_any("/usr/lib* /lib*", input.path) && !has_text(input.file->real_path, "/blas/");
     if (system_copy || !replay.sysroot().empty() || belongs_to_driver(loaded->name) ||
-        loaded->file->bytes.size() == input.file->bytes.size())
+        loaded->file->bytes.size() == input.file->bytes.size()) {
       continue;
+    }
     Finding finding =
         warning(sformat("{} is linked, but {} is what gets loaded", input.path, loaded->file->real_path),
                 input.item.span, loaded->name);
@@ -84,8 +86,9 @@ void check_folder_variable(Replay& replay, const std::string& variable, Role rol
   const std::string value = replay.hpl()->makefile().value_of(variable);
   const Resolved folder = replay.machine().root().resolve(join_path(replay.command()->folder, value));
   if (value.empty() || !folder || in_use == nullptr || is_inside(in_use->real_path, folder.path) ||
-      !replay.sysroot().empty())
+      !replay.sysroot().empty()) {
     return;
+  }
   const std::vector<Provider> named =
       Providers(replay.files(), library_folders_of(folder.path, replay.link()->target), replay.link()->target)
           .of_role(role, {});

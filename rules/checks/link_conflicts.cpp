@@ -60,11 +60,12 @@ void check_fixed_addresses(Replay& replay, const LinkResult& link, Findings& fin
                            ? Strings{"-Xcompiler", "-no-pie"}
                            : Strings{"-no-pie"};
   const Editor editor(replay);
-  if (!shared)
+  if (!shared) {
     finding.candidates =
         offer({{.summary = "link with `-no-pie`",
                 .edits = {replay.hpl() != nullptr ? editor.append_to_variable("LINKFLAGS", flag)
                                                   : editor.add_libraries(flag)}}});
+  }
   findings.push_back(std::move(finding));
 }
 

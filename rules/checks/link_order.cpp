@@ -169,9 +169,10 @@ void explain_by_link_order(Replay& replay, Unexplained& symbols, Findings& findi
   finding.message =
       sformat("{} {} before {}, which needs {}", some_of(spellings), spellings.size() == 1 ? "comes" : "come",
               user_name(replay, claimed[0]), spellings.size() == 1 ? "it" : "them");
-  if (!providers[0]->file->archive)
+  if (!providers[0]->file->archive) {
     finding.notes.emplace_back(
         "this driver passes --as-needed, so ld drops a shared library that nothing needs yet");
+  }
   finding.candidates = [&replay, misplaced] { return reorder(replay, misplaced); };
   findings.push_back(std::move(finding));
 }

@@ -124,9 +124,10 @@ class MissingLibrary {
     }
     say("not-on-loader-path", sformat("{} is in {}, where the loader will not look", search_.name, folder),
         run_path_advice(folder));
-    if (search_.requester != 0)
+    if (search_.requester != 0) {
       finding_.notes.push_back(
           sformat("{} needs it, and a program's RUNPATH does not serve its libraries", user_));
+    }
     if (!replay_.options().run_paths && replay_.link() != nullptr) finding_.severity = Severity::Warning;
     return true;
   }
@@ -170,8 +171,9 @@ class MissingLibrary {
 void note_library_path(Replay& replay, const LoadResult& load, Findings& findings) {
   if (find_first(load.objects, [](const LoadedObject& object) {
         return object.found_by == FoundBy::LibraryPath;
-      }) == nullptr)
+      }) == nullptr) {
     return;
+  }
   LoadRequest bare = load.request;
   bare.environment.unset("LD_LIBRARY_PATH");
   Strings names;
@@ -206,8 +208,9 @@ void check(Replay& replay, Findings& findings) {
   }
   for (const LibrarySearch& search : load->missing) {
     if (find_first(findings, [&](const Finding& finding) { return finding.subject == search.name; }) !=
-        nullptr)
+        nullptr) {
       continue;
+    }
     Finding finding = MissingLibrary(replay, search).explain();
     // The libraries of one folder are missed for one reason.
     Finding* same = find_first(findings, [&](const Finding& other) {

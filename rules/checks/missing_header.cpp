@@ -20,10 +20,11 @@ const Argument* dead_include(Replay& replay, std::string_view patterns) {
 Fixes add_include(Replay& replay, const Argument* dead, const std::string& flag,
                   std::string needs_option = {}) {
   const Editor editor(replay);
-  if (dead != nullptr)
+  if (dead != nullptr) {
     return {{.summary = sformat("write `{}`", flag),
              .edits = {editor.replace(dead->span, {flag})},
              .needs_option = std::move(needs_option)}};
+  }
   return {
       {.summary = sformat("add `{}`", flag), .edits = {editor.add_compile_flags({flag}, "HPL_INCLUDES")}}};
 }

@@ -31,8 +31,9 @@ void propose_variable(Replay& replay, Span word, const std::string& wrong, const
   const std::vector<const Reference*> references = replay.hpl()->makefile().references_under(word);
   const Reference* variable = references.empty() ? nullptr : references.front();
   if (variable == nullptr || variable->origin != Origin::File ||
-      matches_any("TOPdir LIBdir HOME", variable->name) || editor.environment_behind(word) != nullptr)
+      matches_any("TOPdir LIBdir HOME", variable->name) || editor.environment_behind(word) != nullptr) {
     return;
+  }
   const std::string prefix(trim(variable->value));
   if (!wrong.starts_with(prefix) || !right.ends_with(wrong.substr(prefix.size()))) return;
   const std::string value = right.substr(0, right.size() - (wrong.size() - prefix.size()));
@@ -200,8 +201,9 @@ void check_output_folders(Replay& replay, TreeBuild& tree, Findings& findings) {
     const std::string path = tree.path_of(variable);
     const std::string folder = made == std::string_view("lib") ? folder_of(path) : path;
     if (folder == sformat("{}/{}/{}", tree.top(), made, tree.name()) ||
-        replay.machine().root().is_folder(folder))
+        replay.machine().root().is_folder(folder)) {
       continue;
+    }
     findings.push_back(
         {.rule = "path-missing",
          .stage = Stage::Make,

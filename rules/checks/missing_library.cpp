@@ -89,8 +89,9 @@ Fixes fixes_for(Replay& replay, const Group& group) {
   for (const Provider& provider : group.providers) {
     const std::string option = option_needed(replay, provider.family);
     if (group.owner.role == Role::Blas && blas_is_linked &&
-        provider.family != chosen_family(replay, Role::Blas))
+        provider.family != chosen_family(replay, Role::Blas)) {
       continue;
+    }
     const Strings words = link_words(replay, provider);
     const std::size_t count = group.symbols.size();
     fixes.push_back({.summary = sformat("append `{}`: {} defines {}", join(words), provider.path(),
@@ -121,8 +122,9 @@ void point(Replay& replay, const Group& group, Finding& finding) {
       return input.item.span && folder_of(input.path) == folder.text;
     });
     if (!folder.span || !unused ||
-        real != replay.files().root().resolve(folder_of(group.providers[0].path())).path)
+        real != replay.files().root().resolve(folder_of(group.providers[0].path())).path) {
       continue;
+    }
     finding.span = folder.span;
     finding.label = "searched, but no -l names a library in it";
   }
@@ -135,9 +137,10 @@ void add_blas_notes(Replay& replay, const Group& group, Finding& finding) {
     if (const LinkInput* provider = link.provider_of(symbol))
       supplied[base_name(provider->path)].push_back(symbol);
   }
-  for (const auto& [library, names] : supplied)
+  for (const auto& [library, names] : supplied) {
     finding.notes.push_back(
         sformat("{} supplies only {}", library, join(names, names.size() == 2 ? " and " : ", ")));
+  }
   Strings others;
   for (const Provider& provider : group.providers) {
     if (provider.family != group.providers[0].family) add_once(others, provider.family->name);
@@ -150,9 +153,10 @@ std::string advice_for(Replay& replay, const Group& group) {
   if (first.hidden_in_output)
     return "the program defines it with hidden visibility; give it default visibility";
   if (first.name == "main") return "add the object that holds main, or link with -shared";
-  if (!group.owner.known())
+  if (!group.owner.known()) {
     return group.providers.empty() ? "no installed library defines it; name more folders with `--search DIR`"
                                    : "link " + group.providers[0].path();
+  }
   const Family* family =
       group.owner.family != nullptr ? group.owner.family : chosen_family(replay, group.owner.role);
   // Of the common libraries, only MKL also has the Fortran routines without their underscore.

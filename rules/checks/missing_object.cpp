@@ -54,9 +54,10 @@ Strings nearby_files(Replay& replay) {
     const bool own = argument.kind == Argument::Kind::Source || argument.text.ends_with(".o");
     if (own && has_text(argument.text, "/")) add_once(folders, folder_of(argument.text));
     if (matches_any("-[IJ]*", argument.text)) add_once(folders, argument.text.substr(2));
-    if (own)
+    if (own) {
       on_line.push_back(
           tidy_path(join_path(command.folder, argument.text.substr(0, argument.text.rfind('.')))));
+    }
   }
   std::sort(on_line.begin(), on_line.end());
   Strings files;
@@ -90,9 +91,10 @@ Finding finding_for(Replay& replay, const Unexplained& claimed, std::string mess
                   .span = claimed[0].user == kNobody ? Span() : link.input_of(claimed[0].user).item.span,
                   .symbols = names_of(claimed)};
   const std::string module = module_of(claimed[0].name);
-  if (replay.command()->has("-l" + module))
+  if (replay.command()->has("-l" + module)) {
     finding.notes.push_back(
         sformat("this is a symbol of your Fortran module `{0}`, and has nothing to do with `-l{0}`", module));
+  }
   return finding;
 }
 

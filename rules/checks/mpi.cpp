@@ -76,8 +76,9 @@ void check_mixture(Replay& replay, Findings& findings) {
 void check_launcher(Replay& replay, Findings& findings) {
   const LoadResult* load = replay.load();
   if (load == nullptr || load->request.binary->kind != BinaryKind::Program ||
-      (replay.link() != nullptr && !replay.sysroot().empty()))
+      (replay.link() != nullptr && !replay.sysroot().empty())) {
     return;
+  }
   const std::vector<MpiLibrary> libraries = mpi_libraries(replay);
   if (libraries.empty()) return;
   const MpiLibrary& library = libraries.front();
@@ -108,9 +109,11 @@ void check_launcher(Replay& replay, Findings& findings) {
         sformat("the program uses {}, whose launcher is not found{}", library.family->name,
                 plain.family != nullptr ? sformat("; `mpirun` is {}'s", plain.family->name) : "");
     finding.advice = has_srun ? "start it with srun" : install_advice(*library.family);
-    if (!has_srun &&
-        find_first(launchers, [](const Launcher& launcher) { return launcher.family == nullptr; }) == nullptr)
+    if (!has_srun && find_first(launchers, [](const Launcher& launcher) {
+                       return launcher.family == nullptr;
+                     }) == nullptr) {
       finding.severity = Severity::Error;
+    }
   }
   findings.push_back(std::move(finding));
 }

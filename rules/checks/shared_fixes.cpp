@@ -62,9 +62,10 @@ Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string&
     const Argument* first = find_first(replay.command()->arguments, [&](const Argument& argument) {
       return argument.span && has_text(argument.text, "-rpath");
     });
-    if (first != nullptr)
+    if (first != nullptr) {
       fixes.push_back({.summary = sformat("put the run path `{}` first", join(words)),
                        .edits = {editor.insert_before(first->span, editor.spell(words))}});
+    }
   }
   // RUNPATH serves only the program's own libraries. RPATH also serves theirs, and comes before
   // LD_LIBRARY_PATH.
@@ -123,8 +124,9 @@ Strings loadable_copies(Replay& replay, const std::string& name) {
     const std::string path = join_path(folder, base_name(name));
     const File& file = replay.loader().files().open(path);
     if (!file.is_shared_library() || file.target != replay.load()->request.binary->target ||
-        is_cuda_stub(file) || contains(seen, &file))
+        is_cuda_stub(file) || contains(seen, &file)) {
       continue;
+    }
     seen.push_back(&file);
     copies.push_back(path);
   }

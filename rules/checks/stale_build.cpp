@@ -25,8 +25,9 @@ void check_links(Replay& replay, TreeBuild& tree, Findings& findings) {
     const std::string path = leaf + "/Make.inc";
     const Entry entry = root.entry(path);
     if (entry.type != FileType::Link || root.resolve(path).path == wanted ||
-        contains(replay.subject().removed, path))
+        contains(replay.subject().removed, path)) {
       continue;
+    }
     links.push_back(path);
     target = entry.link_target;
   }

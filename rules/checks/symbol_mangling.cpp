@@ -86,12 +86,14 @@ void explain_by_spelling(Replay& replay, Unexplained& symbols, Findings& finding
         .files = {miss.input->path},
         .subject = blas ? "BLAS" : ""};
     if (const std::vector<const Argument*> defines = replay.arguments(kSpellingDefines);
-        blas && !defines.empty())
+        blas && !defines.empty()) {
       finding.span = defines.back()->span;
-    if (blas)
+    }
+    if (blas) {
       finding.candidates = [&replay, names = finding.symbols, miss] {
         return fixes_for_blas(replay, names, miss);
       };
+    }
     findings.push_back(std::move(finding));
   }
 }

@@ -34,9 +34,10 @@ void check_topdir(Replay& replay, TreeBuild& tree, Findings& findings) {
       .advice = "set TOPdir to the tree",
       .files = {tree.top()}};
   if (has_blank) finding.message = sformat("TOPdir has a blank in it, at which make splits it: {}", wrong);
-  if (in_leaf != at_top)
+  if (in_leaf != at_top) {
     finding.notes.push_back(sformat(
         "the file is read again in each leaf folder; TOPdir is {} at the top and {} there", at_top, in_leaf));
+  }
   if (!replay.machine().root().exists(tree.resolve(wrong))) finding.label = "no such folder";
   const std::string value = tree.writable_top();
   finding.candidates =
@@ -48,8 +49,9 @@ void check_arch(Replay& replay, HplBuild& build, Findings& findings) {
   const std::string arch = build.makefile().value_of("ARCH");
   TreeBuild* tree = build.tree();
   if (arch == build.name() || (tree == nullptr && arch.empty()) ||
-      !base_name(replay.subject().path).starts_with("Make."))
+      !base_name(replay.subject().path).starts_with("Make.")) {
     return;
+  }
   Root& root = replay.machine().root();
   const bool fails = tree != nullptr && !(root.is_folder(folder_of(tree->path_of("HPLlib"))) &&
                                           root.is_folder(tree->path_of("BINdir")));

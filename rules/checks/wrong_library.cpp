@@ -189,8 +189,9 @@ void check_cuda_headers(Replay& replay, const LoadResult& load, Findings& findin
   const LoadedObject* runtime = find_first(
       load.objects, [](const LoadedObject& object) { return object.name.starts_with("libcudart.so."); });
   if (headers == 0 || runtime == nullptr ||
-      leading_number(runtime->name.substr(runtime->name.find(".so.") + 4)) == headers)
+      leading_number(runtime->name.substr(runtime->name.find(".so.") + 4)) == headers) {
     return;
+  }
   findings.push_back(
       {.rule = "version-skew",
        .stage = Stage::Run,

@@ -211,8 +211,9 @@ Inspection Inspector::inspect_required(const std::string& name) {
     const File& file = path.empty() ? FileSet::missing() : system_.files.open(path);
     const bool executable = file.exists() && system_.root->resolve(path).entry.executable;
     if (file.binary && file.binary->kind != BinaryKind::Object && !file.binary->debug_only &&
-        (executable || !is_program(file)))
+        (executable || !is_program(file))) {
       return inspect(file.real_path, true);
+    }
     const Strings words = split_blanks(between(file.bytes.substr(0, NAME_MAX), "#!", "\n"));
     if (!executable || !file.bytes.starts_with("#!") || words.empty()) {
       problem = path.empty()                   ? "it is not on PATH"

@@ -382,8 +382,9 @@ const Family* family_of_file(const File& file, std::string_view path) {
   for (const Family& family : kFamilies) {
     const Strings markers = split_blanks(family.markers);
     if (std::any_of(markers.begin(), markers.end(),
-                    [&](const std::string& marker) { return file.defines(marker); }))
+                    [&](const std::string& marker) { return file.defines(marker); })) {
       return &family;
+    }
   }
   if (named == nullptr || !file.binary) return named;
   // Distributions make libblas.so.3 a thin front to a tuned library.

@@ -69,15 +69,17 @@ const Family* family_in_subject(Replay& replay, Role role) {
         replay.hpl() != nullptr ? folder_of(replay.subject().path) : replay.command()->folder;
     if (const Family* family = family_hinted_by(
             replace_all(argument->text, own_tree, "") + (variable != nullptr ? " " + variable->name : ""),
-            role))
+            role)) {
       return family;
+    }
   }
   if (role == Role::Mpi) return nullptr;
   for (const LinkInput& input : replay.link()->inputs) {
     if (const Family* family =
             input.item.span && !input.indirect ? family_of_file(*input.file, input.path) : nullptr;
-        of_role(family))
+        of_role(family)) {
       return family;
+    }
   }
   return nullptr;
 }
@@ -85,8 +87,9 @@ const Family* family_in_subject(Replay& replay, Role role) {
 bool is_mpi_word(Replay& replay, const Argument& argument) {
   const Family* family = family_of_argument(argument);
   if ((family != nullptr && family->role == Role::Mpi) ||
-      matches_any("libmpi[._]* libmpl.* libopa.*", library_file_name(argument)))
+      matches_any("libmpi[._]* libmpl.* libopa.*", library_file_name(argument))) {
     return true;
+  }
   if (!matches_any("-I* -L* -Wl,-rpath,*", argument.text)) return false;
   const std::vector<const Reference*> references =
       replay.hpl() != nullptr ? replay.hpl()->makefile().references_under(argument.span)
@@ -110,8 +113,9 @@ Fix use_mpi(Replay& replay, const MpiInstall& install) {
   Strings changes;
   for (const Word& tool : driver_words(replay)) {
     if (!is_wrapper(tool.text) ||
-        (family_of_wrapper_word(replay, tool) == install.family && !replay.options().mpi.starts_with('/')))
+        (family_of_wrapper_word(replay, tool) == install.family && !replay.options().mpi.starts_with('/'))) {
       continue;
+    }
     fix.edits.push_back(editor.replace(tool.span, {wrapper_like(tool.text, install)}));
     changes.push_back(sformat("`{}`", wrapper_like(tool.text, install)));
   }
@@ -267,8 +271,9 @@ std::vector<Fix> blas_replacements(Replay& replay, const Strings& symbols) {
         argument.text.starts_with("-L") &&
         !replay.files().root().is_folder(join_path(replay.command()->folder, argument.text.substr(2)));
     if (dead && editor.library_variable_of(argument.span) == "LAlib" &&
-        !has_text(to_lower(argument.text), "cuda"))
+        !has_text(to_lower(argument.text), "cuda")) {
       dead_folders.push_back(argument.span);
+    }
   }
   std::vector<Fix> fixes;
   for (const Provider& provider : providers_for(replay, {Role::Blas}, symbols)) {

@@ -49,8 +49,9 @@ std::vector<CudaToolkit> find_cuda_toolkits(Machine& machine, const std::string&
     std::string folder = tidy_path(hint);
     for (int level = 0; level < 5 && folder.size() > 1; ++level, folder = folder_of(folder)) {
       if ((folder != "/usr" && folder != "/usr/local" && !has_text(folder, "/targets/")) ||
-          folder == options.cuda)
+          folder == options.cuda) {
         homes.push_back(folder);
+      }
     }
   }
   if (options.cuda.empty()) {

@@ -69,8 +69,9 @@ std::vector<MpiInstall> installs_in_sysroot(Machine& machine, const std::string&
           const std::string path = sformat("{}/lib{}.so", folder, name);
           const File& file = machine.files().open(path);
           if (install.library.empty() && file.target == target &&
-              family_of_file(file, path) == install.family)
+              family_of_file(file, path) == install.family) {
             install.library = path;
+          }
         }
       }
       if (!install.library.empty()) installs.push_back(std::move(install));

@@ -34,8 +34,9 @@ std::vector<InstalledLibrary> Providers::named(const std::string& name) const {
     const std::optional<InstalledLibrary> library = in_folder(folder, name);
     if (library && find_first(copies, [&](const InstalledLibrary& copy) {
                      return copy.file == library->file;
-                   }) == nullptr)
+                   }) == nullptr) {
       copies.push_back(*library);
+    }
   }
   return copies;
 }
@@ -72,8 +73,9 @@ std::vector<Provider> Providers::of_family(const Family& family, const Strings& 
             [](const InstalledLibrary& a, const InstalledLibrary& b) { return a.file == b.file; });
       };
       if (std::all_of(symbols.begin(), symbols.end(), supplied) &&
-          std::none_of(found.begin(), found.end(), same))
+          std::none_of(found.begin(), found.end(), same)) {
         found.push_back(*provider);
+      }
     }
   }
   return found;

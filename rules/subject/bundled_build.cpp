@@ -26,9 +26,10 @@ BundledBuild::BundledBuild(Machine& machine, Subject& subject) : HplBuild(machin
   const auto is_set = [&](const char* name) {
     return makefile_->find(name) != nullptr && makefile_->find(name)->origin >= Origin::File;
   };
-  if (!is_set("CC") && !is_set("LAlib") && !is_set("HPL_LIBS"))
+  if (!is_set("CC") && !is_set("LAlib") && !is_set("HPL_LIBS")) {
     throw Error(
         sformat("{} is not a Make.<arch>: it sets neither CC nor LAlib", subject.sources.file(1).name));
+  }
 
   compile_ = expand_command(*makefile_, "$(CC) $(CCFLAGS)");
   tools_.push_back({"CC", expand_command(*makefile_, "$(CC)")});
@@ -36,8 +37,9 @@ BundledBuild::BundledBuild(Machine& machine, Subject& subject) : HplBuild(machin
   for (const Argument& argument :
        parse_arguments(expand_words(*makefile_, "$(F2CDEFS) $(HPL_OPTS) $(MPinc)"))) {
     if (find_first(compile_.arguments, [&](const Argument& other) { return other.text == argument.text; }) ==
-        nullptr)
+        nullptr) {
       compile_.arguments.push_back(argument);
+    }
   }
   if (is_set("CXX")) {
     const Command cxx = expand_command(*makefile_, "$(CXX)");

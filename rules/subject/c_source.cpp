@@ -9,9 +9,10 @@ struct Token {
 };
 
 std::size_t token_length(std::string_view text) {
-  if (is_identifier_char(text[0]))
+  if (is_identifier_char(text[0])) {
     return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_identifier_char) -
                                     text.begin());
+  }
   if (text[0] != '"' && text[0] != '\'') return 1;
   std::size_t end = 1;
   while (end < text.size() && text[end] != text[0]) end += text[end] == '\\' ? 2 : 1;

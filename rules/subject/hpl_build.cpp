@@ -29,15 +29,17 @@ std::string find_tree(Machine& machine, Subject& subject) {
   const Options& options = machine.options;
   Root& root = machine.root();
   if (options.bundled_solver) return {};
-  if (!options.tree.empty() && !is_hpl_tree(root, options.tree))
+  if (!options.tree.empty() && !is_hpl_tree(root, options.tree)) {
     throw Error(
         sformat("{} is not an HPL source tree: it has neither Make.top nor testing/ptest", options.tree));
+  }
   const std::string folder = folder_of(subject.path);
   std::string tree = options.tree;
-  if (tree.empty())
+  if (tree.empty()) {
     tree = is_hpl_tree(root, folder)
                ? folder
                : join_path(folder, read_make_arch(machine, subject, folder, {})->value_of("TOPdir"));
+  }
   return is_hpl_tree(root, tree) ? root.resolve(tree).path : "";
 }
 
@@ -73,9 +75,10 @@ Words HplBuild::expand_words(Makefile& makefile, std::string_view recipe) {
       line, {machine_.toolchain.working_folder(folder), environment, [&](const std::string& script) {
                return machine_.toolchain.run_shell(script, folder, environment);
              }});
-  if (commands.size() > 1)
+  if (commands.size() > 1) {
     makefile.fail(commands[0].back().span, sformat("the shell would take this for several commands: {}",
                                                    join(split_blanks(line.text()))));
+  }
   return commands.empty() ? Words() : commands[0];
 }
 

@@ -139,9 +139,11 @@ void TreeBuild::read_shim() {
     append(reader.arguments, parse_arguments({{"-I" + toolkit->include, {}}}));
   for (const std::string& name : machine_.root().list(folder)) {
     const std::string path = join_path(folder, name);
-    if (!name.ends_with(".c") || !(has_text(machine_.files().open(path).bytes, "dlopen") ||
-                                   matches_any("*dgemm_ *dgemm_[!a-z]*", machine_.files().open(path).bytes)))
+    if (!name.ends_with(".c") ||
+        !(has_text(machine_.files().open(path).bytes, "dlopen") ||
+          matches_any("*dgemm_ *dgemm_[!a-z]*", machine_.files().open(path).bytes))) {
       continue;
+    }
     shim.sources.push_back({path, outline(machine_.preprocess(reader, path)->code)});
   }
 }

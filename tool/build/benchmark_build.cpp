@@ -121,8 +121,9 @@ void BenchmarkBuild::explain_failure(const StepFailed& failure) {
     constexpr std::size_t kLinesShown = 12;
     const Strings lines = split(trim(read_file(failure.log)), '\n');
     for (std::size_t index = lines.size() - std::min(lines.size(), kLinesShown); index < lines.size();
-         ++index)
+         ++index) {
       result.outcome.push_back("  | " + lines[index]);
+    }
   }
   append(result.report.findings, std::move(causes.findings));
   result.failure = sformat("{}; the full log is {}", failure.summary, failure.log);

@@ -49,8 +49,9 @@ class TreeBuilder {
         const std::string folder = join_path(half, name);
         if (root_.is_folder(join_path(tree_.top(), folder))) link_folder(folder);
         if (root_.is_file(sformat("{}/makes/Make.{}", tree_.top(), name)) && name != "cuda" &&
-            !matches_any("test gesv units", name))
+            !matches_any("test gesv units", name)) {
           leaves_.push_back(folder);
+        }
       }
     }
     for (const char* name : {"bin", "lib"}) fs::create_directory(join_path(work_, name));

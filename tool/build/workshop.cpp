@@ -96,9 +96,10 @@ void Workshop::install(const std::string& file, const std::string& name) const {
 
 std::string shared_data_folder() {
   std::string folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/hpl-doctor";
-  if (!fs::exists(folder + "/hpl/main.cpp"))
+  if (!fs::exists(folder + "/hpl/main.cpp")) {
     throw Error(
         sformat("the solver's source is not in {}; install hpl-doctor with its share folder", folder));
+  }
   return folder;
 }
 

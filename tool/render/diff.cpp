@@ -53,8 +53,9 @@ std::string render_diff(const std::string& name, std::string_view before, std::s
   for (std::size_t index = 0; index < lines.size(); ++index) {
     if (lines[index].mark == ' ') continue;
     for (std::size_t near = index - std::min(index, kContext);
-         near < std::min(lines.size(), index + kContext + 1); ++near)
+         near < std::min(lines.size(), index + kContext + 1); ++near) {
       shown[near] = true;
+    }
   }
   std::string diff;
   std::size_t old_line = 0;
@@ -70,9 +71,10 @@ std::string render_diff(const std::string& name, std::string_view before, std::s
       body += sformat("{}{}{}", line.mark, line.text,
                       line.text.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
     }
-    if (in_hunk)
+    if (in_hunk) {
       diff += sformat("@@ -{},{} +{},{} @@\n{}", start.first + 1, old_line - start.first, start.second + 1,
                       new_line - start.second, body);
+    }
   }
   return diff.empty() ? diff : sformat("--- {0}\n+++ {0}\n{1}", name, diff);
 }

@@ -24,9 +24,10 @@ Json to_json(const Finding& finding, bool settled) {
   } else if (!finding.advice.empty()) {
     json["advice"] = finding.advice;
   }
-  for (const SourceEdit& edit : finding.source_edits)
+  for (const SourceEdit& edit : finding.source_edits) {
     json["source_edits"].push_back(
         {{"file", edit.file}, {"line", edit.line}, {"from", edit.from}, {"to", edit.to}});
+  }
   return json;
 }
 

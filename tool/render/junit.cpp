@@ -8,8 +8,9 @@ namespace {
 std::string escaped(std::string_view text) {
   std::string xml = printable(text);
   for (const auto& [plain, entity] :
-       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
     xml = replace_all(xml, plain, entity);
+  }
   return xml;
 }
 
@@ -47,9 +48,10 @@ class JunitRenderer {
     add_whole_command();
 
     std::string properties;
-    for (const Fact& fact : result_.facts)
+    for (const Fact& fact : result_.facts) {
       properties +=
           sformat("      <property name=\"{}\" value=\"{}\"/>\n", fact.name, escaped(text_of(fact)));
+    }
     const std::string totals = sformat(R"(name="{}" tests="{}" failures="{}" errors="{}")", suite_, tests_,
                                        verdicts_["failure"], verdicts_["error"]);
     return sformat(

@@ -35,8 +35,9 @@ std::string list_symbols(const Finding& finding) {
     return has_text(finding.message, demangle(symbol));
   };
   if (std::all_of(finding.symbols.begin(), finding.symbols.end(), in_message) &&
-      (!undefined || finding.symbols.empty()))
+      (!undefined || finding.symbols.empty())) {
     return {};
+  }
   Strings shown;
   for (std::size_t index = 0; index < std::min(finding.symbols.size(), kMostSymbols); ++index)
     shown.push_back(demangle(finding.symbols[index]));
@@ -78,9 +79,10 @@ class TextRenderer {
                 paint(kBold, ": " + printable(finding.message)));
     const Location& at = finding.location;
     gutter_.assign(std::max<std::size_t>(std::to_string(at.line).size(), 2), ' ');
-    if (!at.file.empty())
+    if (!at.file.empty()) {
       text_ += sformat("{}{} {}{}\n", gutter_, paint(kBlue, "-->"), printable(at.file),
                        at.line > 0 ? sformat(":{}:{}", at.line, at.column) : "");
+    }
     if (!settled && at.line > 0) add_excerpt(at, finding.label, style);
     for (const std::string& remark : remarks_on(finding)) {
       const std::string kind = remark.substr(0, remark.find(':'));
@@ -141,17 +143,20 @@ class TextRenderer {
     if (errors > 0) parts.push_back(counted(errors, "error"));
     if (warnings > 0) parts.push_back(counted(warnings, "warning"));
     std::string line = join(parts, ", ");
-    if (fixable > 0)
+    if (fixable > 0) {
       line += sformat("; `hpl-doctor fix` mends {}", fixable < errors + warnings ? std::to_string(fixable)
                                                      : fixable == 1              ? "it"
                                                                                  : "them all");
-    if (!result_.failure.empty())
+    }
+    if (!result_.failure.empty()) {
       return paint(kRed, "failed") + ": " + printable(result_.failure) +
              (line.empty() ? "" : " (" + line + ")");
+    }
     if (errors + warnings > 0) return paint(errors > 0 ? kRed : kYellow, line);
-    if (!result_.report.unknown.empty())
+    if (!result_.report.unknown.empty()) {
       return paint(kYellow,
                    line + (line.empty() ? "" : "; ") + "no fault found, but the analysis is partial");
+    }
     const bool excused = !result_.waived.empty() || !result_.known.empty();
     return paint(kGreen, fixed > 0 ? line + ", none left"
                          : excused ? "no other faults found"
