@@ -18,6 +18,8 @@ constexpr int kLargestValue = 2'000'000'000;
 constexpr int kLongestList = 20;
 constexpr std::size_t kTitleLines = 2;
 constexpr std::size_t kLongestNetlibLine = 252;
+constexpr std::size_t kMostBytes = 1 << 20;
+constexpr std::ptrdiff_t kMostLines = 10'000;
 
 struct Field {
   std::string name;
@@ -298,6 +300,12 @@ class Reader {
 
 }  // namespace
 
-DatReading read_dat(std::string_view text) { return Reader(text).read(); }
+DatReading read_dat(std::string_view text) {
+  const auto count = [&](char c) { return std::count(text.begin(), text.end(), c); };
+  if (text.size() > kMostBytes || count('\n') > kMostLines || count('\r') > kMostLines) {
+    return {{}, {{1, 1, "the file has more than 1 MiB or 10000 lines, so it is no HPL.dat"}}, {}};
+  }
+  return Reader(text).read();
+}
 
 }  // namespace hpl

@@ -49,8 +49,9 @@ class ArchiveFile : public Archive {
   void read_index() {
     std::string_view table = to_view(file_->getSymbolTable());
     const std::size_t word = file_->kind() == LlvmArchive::K_GNU64 ? 8 : 4;
-    if (table.size() < word || file_->getNumberOfSymbols() >= table.size() / word)
+    if (table.size() < word || file_->getNumberOfSymbols() >= table.size() / word) {
       throw Damaged("its index is invalid");
+    }
     std::vector<std::string_view> names(file_->getNumberOfSymbols());
     table.remove_prefix((names.size() + 1) * word);
     for (std::string_view& name : names) {
@@ -71,8 +72,9 @@ class ArchiveFile : public Archive {
       const char* field = offsets + i * word;
       const std::uint64_t offset =
           word == 8 ? llvm::support::endian::read64be(field) : llvm::support::endian::read32be(field);
-      if (offset > file_->getData().size() - kMemberHeaderSize)
+      if (offset > file_->getData().size() - kMemberHeaderSize) {
         throw Damaged("it is truncated: its index names members past its end");
+      }
     }
   }
 

@@ -14,6 +14,18 @@ std::uint32_t gnu_hash(std::string_view name) {
   return hash;
 }
 
+/// A mangled name refers back to its own parts with S_, S0_, T_ and so on, and each two can double its
+/// length.
+bool refers_back_too_often(std::string_view name) {
+  constexpr int kMostReferences = 20;
+  int references = 0;
+  for (std::size_t at = name.find_first_of("ST"); at < name.size(); at = name.find_first_of("ST", at)) {
+    at = name.find_first_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", at);
+    references += static_cast<int>(at < name.size() && name[at] == '_');
+  }
+  return references > kMostReferences;
+}
+
 }  // namespace
 
 Lookup::Lookup(std::string_view wanted_name, std::string_view wanted_version, By asker)
@@ -41,7 +53,7 @@ bool Binary::imports_any(std::string_view patterns) const {
 
 std::string demangle(std::string_view name) {
   std::string mangled(name);
-  if (!name.starts_with("_Z")) return mangled;
+  if (!name.starts_with("_Z") || refers_back_too_often(name)) return mangled;
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
   return plain ? plain.get() : mangled;

@@ -117,7 +117,7 @@ class Binary {
   bool imports_any(std::string_view patterns) const;
 };
 
-/// The C++ name behind a mangled one; any other name as it is.
+/// The C++ name behind a mangled one; any other name, or one that could grow huge, as it is.
 std::string demangle(std::string_view name);
 
 }  // namespace linkcheck

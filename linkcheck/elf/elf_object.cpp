@@ -44,10 +44,12 @@ class ElfObject : public ElfBase<Elf> {
       section.code = (header.sh_flags & SHF_EXECINSTR) != 0;
       section.retained = (header.sh_flags & SHF_GNU_RETAIN) != 0 || type == SHT_NOTE ||
                          type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY || type == SHT_PREINIT_ARRAY;
-      if ((header.sh_flags & SHF_LINK_ORDER) != 0 && header.sh_link < all.size())
+      if ((header.sh_flags & SHF_LINK_ORDER) != 0 && header.sh_link < all.size()) {
         section.follows = header.sh_link;
-      if ((type == SHT_RELA || type == SHT_REL) && header.sh_info < all.size())
+      }
+      if ((type == SHT_RELA || type == SHT_REL) && header.sh_info < all.size()) {
         all[header.sh_info].relocations = index;
+      }
     }
     for_each_grouped_section(
         [&](std::uint32_t index, const Shdr& group) { all[index].group = signature(group); });
@@ -72,8 +74,9 @@ class ElfObject : public ElfBase<Elf> {
     };
     return std::any_of(headers_.begin(), headers_.end(), [&](const Shdr& header) {
       if (header.sh_type != SHT_RELA && header.sh_type != SHT_REL) return false;
-      if (header.sh_info >= headers_.size() || (headers_[header.sh_info].sh_flags & SHF_ALLOC) == 0)
+      if (header.sh_info >= headers_.size() || (headers_[header.sh_info].sh_flags & SHF_ALLOC) == 0) {
         return false;
+      }
       return header.sh_type == SHT_RELA ? has_type(table<typename Elf::Rela>(header))
                                         : has_type(table<typename Elf::Rel>(header));
     });

@@ -1,6 +1,6 @@
 #include "linkcheck/elf/fatbin.h"
 
-#include <cstdint>
+#include "linkcheck/support/bytes.h"
 
 namespace linkcheck {
 namespace {
@@ -13,12 +13,6 @@ constexpr std::uint64_t kExactFlag = 0x100000;
 constexpr std::uint64_t kFamilyFlag = 0x200000;
 enum EntryKind { kPtx = 1, kCubin = 2 };
 
-std::uint64_t little_endian(std::string_view bytes, std::size_t offset, std::size_t size) {
-  std::uint64_t value = 0;
-  while (size-- > 0) value = value << 8 | static_cast<unsigned char>(bytes[offset + size]);
-  return value;
-}
-
 std::vector<GpuCode> read_entries(std::string_view entries) {
   std::vector<GpuCode> versions;
   while (entries.size() >= kEntryHeaderSize) {
@@ -27,8 +21,9 @@ std::vector<GpuCode> read_entries(std::string_view entries) {
     const std::uint64_t payload_size = little_endian(entries, 8, 8);
     const std::uint64_t flags = little_endian(entries, 40, 8);
     if (header_size < kEntryHeaderSize || header_size > entries.size() ||
-        payload_size > entries.size() - header_size)
+        payload_size > entries.size() - header_size) {
       break;
+    }
     GpuCode& code = versions.emplace_back();
     code.form = kind == kPtx     ? GpuCode::Form::Ptx
                 : kind == kCubin ? GpuCode::Form::Cubin
@@ -36,8 +31,9 @@ std::vector<GpuCode> read_entries(std::string_view entries) {
     code.sm = static_cast<int>(little_endian(entries, 28, 2));
     if ((flags & kFamilyFlag) != 0) code.reach = GpuCode::Reach::Family;
     if ((flags & kExactFlag) != 0) code.reach = GpuCode::Reach::Exact;
-    if (kind == kPtx)
+    if (kind == kPtx) {
       code.ptx_version = static_cast<int>(10 * little_endian(entries, 26, 2) + little_endian(entries, 24, 2));
+    }
     entries.remove_prefix(header_size + payload_size);
   }
   return versions;

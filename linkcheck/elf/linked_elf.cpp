@@ -10,6 +10,7 @@ using namespace llvm::ELF;
 constexpr std::uint16_t kVersionIndexMask = 0x7fff;
 /// Versions 0 and 1 mean "local" and "none".
 constexpr std::uint16_t kFirstVersion = 2;
+constexpr std::size_t kMostCopies = 4;
 
 std::uint32_t copy_relocation_type(std::uint16_t machine) {
   switch (machine) {
@@ -121,9 +122,17 @@ class LinkedElf : public ElfBase<Elf> {
 
   template <typename T>
   static const T& record_at(std::string_view bytes, std::uint64_t offset) {
-    if (offset > bytes.size() || sizeof(T) > bytes.size() - offset)
+    if (offset > bytes.size() || sizeof(T) > bytes.size() - offset) {
       throw Damaged("its version tables are invalid");
+    }
     return Base::template records<T>(bytes.substr(offset))[0];
+  }
+
+  /// Entries may all point at one long string, so the copies are held to what the file could hold.
+  std::string copy_of(std::string_view name) {
+    copied_ += name.size();
+    if (copied_ > kMostCopies * bytes_.size()) throw Damaged("its dynamic section is invalid");
+    return std::string(name);
   }
 
   void read_names() {
@@ -134,7 +143,7 @@ class LinkedElf : public ElfBase<Elf> {
       const std::int64_t type = entry.getTag();
       if (type != DT_NEEDED && type != DT_SONAME && type != DT_RPATH && type != DT_RUNPATH) continue;
       if (entry.getVal() >= strings_.size()) throw Damaged("its dynamic section is invalid");
-      const std::string text(string_at(strings_, entry.getVal()));
+      const std::string text = copy_of(string_at(strings_, entry.getVal()));
       if (type == DT_NEEDED) info.needed.push_back(text);
       if (type == DT_SONAME) info.soname = text;
       if (type == DT_RPATH) info.rpath = text;
@@ -156,7 +165,7 @@ class LinkedElf : public ElfBase<Elf> {
       const auto& definition = record_at<typename Elf::Verdef>(definitions, at);
       const std::string_view name =
           string_at(strings_, record_at<typename Elf::Verdaux>(definitions, at + definition.vd_aux).vda_name);
-      this->dynamic.versions.emplace_back(name);
+      this->dynamic.versions.push_back(copy_of(name));
       if ((definition.vd_flags & VER_FLG_BASE) == 0) name_version(definition.vd_ndx, name);
       if (definition.vd_next == 0) break;
       at += definition.vd_next;
@@ -174,10 +183,11 @@ class LinkedElf : public ElfBase<Elf> {
     for (;;) {
       const auto& need = record_at<typename Elf::Vernaux>(needs, at);
       const std::string_view name = string_at(strings_, need.vna_name);
-      if (this->dynamic.version_needs.size() > kVersionIndexMask)
+      if (this->dynamic.version_needs.size() > kVersionIndexMask) {
         throw Damaged("its version tables are invalid");
+      }
       this->dynamic.version_needs.push_back(
-          {std::string(library), std::string(name), (need.vna_flags & VER_FLG_WEAK) != 0});
+          {copy_of(library), copy_of(name), (need.vna_flags & VER_FLG_WEAK) != 0});
       name_version(need.vna_other, name);
       if (need.vna_next == 0) break;
       at += need.vna_next;
@@ -215,8 +225,9 @@ class LinkedElf : public ElfBase<Elf> {
     std::size_t count = std::max<std::size_t>(sysv_chains_.size(), first_hashed_);
     for (const std::uint32_t start : gnu_buckets_) count = std::max(count, start + std::size_t{1});
     while (count > first_hashed_ && count - first_hashed_ < gnu_chains_.size() &&
-           (gnu_chains_[count - first_hashed_ - 1] & 1) == 0)
+           (gnu_chains_[count - first_hashed_ - 1] & 1) == 0) {
       ++count;
+    }
     for_each_relocation([&](std::uint32_t symbol, std::uint32_t /*type*/) {
       count = std::max(count, symbol + std::size_t{1});
     });
@@ -300,8 +311,9 @@ class LinkedElf : public ElfBase<Elf> {
   std::optional<Symbol> find_by_gnu_hash(const Lookup& lookup) const {
     constexpr std::uint32_t kBits = 8 * sizeof(Address);
     const std::uint64_t filter = bloom_[(lookup.hash / kBits) & (bloom_.size() - 1)];
-    if (((filter >> (lookup.hash % kBits)) & (filter >> ((lookup.hash >> bloom_shift_) % kBits)) & 1) == 0)
+    if (((filter >> (lookup.hash % kBits)) & (filter >> ((lookup.hash >> bloom_shift_) % kBits)) & 1) == 0) {
       return std::nullopt;
+    }
     const std::uint32_t start = gnu_buckets_[lookup.hash % static_cast<std::uint32_t>(gnu_buckets_.size())];
     if (start == 0 || start < first_hashed_) return std::nullopt;
     for (std::size_t link = start - first_hashed_; link < gnu_chains_.size(); ++link) {
@@ -335,6 +347,7 @@ class LinkedElf : public ElfBase<Elf> {
   std::uint32_t first_hashed_ = 0;
   std::uint32_t bloom_shift_ = 0;
   std::string_view strings_;
+  std::size_t copied_ = 0;
   std::vector<std::string_view> version_names_;
   mutable std::optional<std::vector<Symbol>> imports_;
   mutable std::optional<std::vector<std::string_view>> relocated_;

@@ -36,12 +36,6 @@ void add_gcc_symbols(std::string_view table, DescribedBinary& object) {
   }
 }
 
-Target target_of_triple(std::string_view triple) {
-  const std::string name = replace_all(triple.substr(0, triple.find('-')), "powerpc", "ppc");
-  const Processor* processor = processor_named(matches_any("i?86", name) ? "i386" : name);
-  return processor != nullptr ? processor->target : Target();
-}
-
 /// The blob that is all of a top-level bitcode block. LLVM's own bit reader aborts on a damaged one.
 std::string_view bitcode_blob(std::string_view bytes, unsigned block_id) {
   using llvm::support::endian::read32le;
@@ -71,8 +65,9 @@ std::shared_ptr<Binary> read_gcc_lto(const Binary& object) {
   auto described = std::make_shared<DescribedBinary>(BinaryKind::Object, object.target);
   described->lto = Binary::Lto::Gcc;
   for (const Section& section : object.sections()) {
-    if (section.name.starts_with(".gnu.lto_.symtab"))
+    if (section.name.starts_with(".gnu.lto_.symtab")) {
       add_gcc_symbols(object.section_bytes(section.name), *described);
+    }
   }
   return described;
 }
@@ -93,8 +88,9 @@ std::shared_ptr<Binary> read_bitcode(std::string_view bytes) {
     throw Damaged("its LLVM symbol table is invalid");
   }
 
-  auto described =
-      std::make_shared<DescribedBinary>(BinaryKind::Object, target_of_triple(text(header.TargetTriple)));
+  const Processor* processor = processor_of_triplet(text(header.TargetTriple));
+  auto described = std::make_shared<DescribedBinary>(BinaryKind::Object,
+                                                     processor != nullptr ? processor->target : Target());
   described->lto = Binary::Lto::Llvm;
   for (const storage::Symbol& entry : header.Symbols.get({table.data(), table.size()})) {
     using Flag = storage::Symbol;

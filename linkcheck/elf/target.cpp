@@ -71,6 +71,11 @@ const Processor* processor_named(std::string_view name) {
   return find_first(kProcessors, [&](const Processor& p) { return p.name == name || p.debian_name == name; });
 }
 
+const Processor* processor_of_triplet(std::string_view triplet) {
+  const std::string name = replace_all(triplet.substr(0, triplet.find('-')), "powerpc", "ppc");
+  return processor_named(matches_any("i?86", name) ? "i386" : name);
+}
+
 const Processor* processor_of_emulation(std::string_view emulation) {
   return find_first(kProcessors, [&](const Processor& p) { return matches_any(p.emulations, emulation); });
 }
@@ -87,8 +92,9 @@ Target host_target() {
 }
 
 std::string describe(Target target) {
-  if (const Processor* processor = processor_of(target))
+  if (const Processor* processor = processor_of(target)) {
     return sformat("{}-bit {}", target.bits, processor->name);
+  }
   return sformat("{}-bit {}-endian ELF machine {}", target.bits, target.big_endian ? "big" : "little",
                  target.machine);
 }

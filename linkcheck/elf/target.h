@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,6 +31,8 @@ struct Processor {
 /// Null if the processor is not one that we model.
 const Processor* processor_of(Target target);
 const Processor* processor_named(std::string_view name);
+/// From "powerpc64le-linux-gnu", or from a name that starts so, such as a cross compiler's.
+const Processor* processor_of_triplet(std::string_view triplet);
 const Processor* processor_of_emulation(std::string_view emulation);
 const Processor* processor_of_format(std::string_view format);
 

@@ -4,13 +4,31 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <csignal>
 #include <cstring>
+#include <mutex>
+#include <tuple>
 
 #include "linkcheck/support/descriptor.h"
 
 namespace linkcheck {
+namespace {
+
+/// A page that can no longer be read is a signal in the midst of any reader, from which nothing can be
+/// thrown.
+void give_up(int /*signal*/) {
+  constexpr int kCannotAnalyse = 2;
+  constexpr std::string_view kMessage =
+      "hpl-doctor: a file shrank, or its disk failed, while it was being read\n";
+  std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(kCannotAnalyse);
+}
+
+}  // namespace
 
 MappedFile::MappedFile(const std::string& path) {
+  static std::once_flag once;
+  std::call_once(once, [] { std::signal(SIGBUS, give_up); });
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) {

@@ -9,6 +9,7 @@
 #include <climits>
 #include <memory>
 
+#include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
 #include "linkcheck/support/path.h"
 
@@ -17,6 +18,8 @@ namespace {
 
 /// The kernel gives up after as many.
 constexpr int kLinkLimit = 40;
+/// Through links to folders, each `*` of a pattern can multiply the paths.
+constexpr std::size_t kMostMatches = 100'000;
 
 Resolved folder_at(std::string path) { return {std::move(path), {.type = FileType::Folder}}; }
 
@@ -72,6 +75,8 @@ Strings Root::glob(std::string_view pattern) {
       for (const std::string& name : list(folder)) {
         if (fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) == 0) longer.push_back(join_path(folder, name));
       }
+      if (longer.size() > kMostMatches)
+        throw Error(sformat("{} matches more than {} paths", pattern, kMostMatches));
     }
     paths = std::move(longer);
   }

@@ -57,8 +57,9 @@ class Catalogue {
     std::vector<Manifest> left = manifests_;
     if (!request_.tag.empty()) {
       std::erase_if(left, [&](const Manifest& manifest) { return !contains(manifest.tags, request_.tag); });
-      if (left.empty())
+      if (left.empty()) {
         fail(sformat("it has no image tagged {}, only {}", request_.tag, summary(manifests_)));
+      }
     }
     if (left.empty()) fail("it holds no image");
     const auto differs = [&](const Manifest& other) { return other.configuration != left[0].configuration; };
@@ -69,8 +70,9 @@ class Catalogue {
     const Processor* wanted =
         request_.processor != nullptr ? request_.processor : processor_of(host_target());
     std::erase_if(left, [&](const Manifest& other) { return processor_named(other.architecture) != wanted; });
-    if (left.empty() || std::any_of(left.begin(), left.end(), differs))
+    if (left.empty() || std::any_of(left.begin(), left.end(), differs)) {
       fail(sformat("choose one image with `--arch` or `--tag`: it has {}", choices));
+    }
     return left[0];
   }
 
@@ -106,13 +108,15 @@ class Catalogue {
       if (text_of(field(platform, "architecture")) == "unknown") continue;
       if (!platform.is_null() && !store_(path_in_image(blob_path(descriptor)))) {
         if (request_.processor == nullptr ||
-            processor_named(text_of(field(platform, "architecture"))) != request_.processor)
+            processor_named(text_of(field(platform, "architecture"))) != request_.processor) {
           continue;
+        }
       }
       Strings names = tags;
       for (const char* key : {"org.opencontainers.image.ref.name", "io.containerd.image.name"}) {
-        if (const Json& name = field(field(descriptor, "annotations"), key); !name.is_null())
+        if (const Json& name = field(field(descriptor, "annotations"), key); !name.is_null()) {
           names.push_back(text_of(name));
+        }
       }
       const Json document = parse(blob_path(descriptor));
       if (document.contains("manifests")) {
@@ -120,8 +124,9 @@ class Catalogue {
         continue;
       }
       Manifest& manifest = add(blob_path(document.at("config")), names);
-      for (const Json& layer : field(document, "layers"))
+      for (const Json& layer : field(document, "layers")) {
         manifest.layers.push_back({blob_path(layer), {.as_stored = text_of(layer.at("digest"))}});
+      }
     }
   }
 
@@ -131,24 +136,27 @@ class Catalogue {
     Manifest& manifest = add(text_of(image.at("Config")), tags);
     const Json configuration = parse(manifest.configuration);
     const Json& digests = configuration.at("rootfs").at("diff_ids");
-    for (const Json& layer : image.at("Layers"))
+    for (const Json& layer : image.at("Layers")) {
       manifest.layers.push_back(
           {text_of(layer), {.if_uncompressed = text_of(digests.at(manifest.layers.size()))}});
+    }
   }
 
   Manifest& add(const std::string& configuration_path, const Strings& tags) {
     const Json configuration = parse(configuration_path);
     Manifest manifest{tags, text_of(field(configuration, "architecture")), configuration_path};
-    for (const Json& assignment : field(field(configuration, "config"), "Env"))
+    for (const Json& assignment : field(field(configuration, "config"), "Env")) {
       manifest.environment.push_back(text_of(assignment));
+    }
     return manifests_.emplace_back(std::move(manifest));
   }
 
   static std::string summary(const std::vector<Manifest>& manifests) {
     Strings parts;
-    for (const Manifest& manifest : manifests)
+    for (const Manifest& manifest : manifests) {
       add_once(parts, sformat("{} ({})", manifest.tags.empty() ? "no tag" : manifest.tags[0],
                               manifest.architecture));
+    }
     return join(parts, ", ");
   }
 

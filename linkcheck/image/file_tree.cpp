@@ -31,8 +31,9 @@ Item item_with_mode(unsigned mode) {
 }
 
 std::string path_in_image(std::string_view name) {
-  if (name.size() >= PATH_MAX)
+  if (name.size() >= PATH_MAX) {
     throw Error(sformat("the image has a name longer than Linux allows: {}...", name.substr(0, NAME_MAX)));
+  }
   std::string path;
   for (const std::string& part : split(name, '/')) {
     if (part == "..") {
@@ -52,11 +53,15 @@ void FileTree::remove_below(const std::string& folder) {
 /// Returns the folder's resolved path: a layer may write through a link that a lower one made.
 std::string FileTree::make_folder(const std::string& path) {
   if (path == "/") return path;
-  if (const auto known = items_.find(path); known != items_.end() && known->second.type == FileType::Folder)
+  if (const auto known = items_.find(path); known != items_.end() && known->second.type == FileType::Folder) {
     return path;
+  }
   std::string place = path_in_image(join_path(make_folder(folder_of(path)), base_name(path)));
-  if (const Resolved found = TreeRoot(*this).resolve(place); found.entry.type == FileType::Folder)
-    return found.path;
+  if (const auto known = items_.find(place); known != items_.end()) {
+    if (known->second.type == FileType::Folder) return place;
+    const Resolved found = TreeRoot(*this).resolve(place);
+    if (found.entry.type == FileType::Folder) return found.path;
+  }
   spool_.count_entry(0);
   items_[place] = {};
   return place;
@@ -68,8 +73,9 @@ void FileTree::add(Member member) {
     const std::string target = path_in_image(member.item.link_target);
     const auto original =
         items_.find(join_path(TreeRoot(*this).resolve(folder_of(target)).path, base_name(target)));
-    if (original == items_.end() || original->second.type == FileType::Folder)
+    if (original == items_.end() || original->second.type == FileType::Folder) {
       throw Error(sformat("{} is a hard link to {}, which is no file of the image", member.path, target));
+    }
     member.item = original->second;
   }
   const std::string path = join_path(make_folder(folder_of(member.path)), base_name(member.path));

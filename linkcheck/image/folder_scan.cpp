@@ -83,8 +83,9 @@ void scan_folder(const std::string& folder, const ImageRequest& request, Image& 
   std::sort(image.elf_files.begin(), image.elf_files.end(),
             [](const ElfFile& a, const ElfFile& b) { return a.path < b.path; });
   std::sort(unreadable.begin(), unreadable.end());
-  for (const std::string& what : unreadable)
+  for (const std::string& what : unreadable) {
     image.unknown.push_back(sformat("cannot read {}; `--skip` leaves it out", what));
+  }
 }
 
 }  // namespace linkcheck

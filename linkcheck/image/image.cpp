@@ -55,8 +55,9 @@ Image open_packed(const std::string& path, const ImageRequest& request) {
   }
   image.make_root = [unpacked] { return std::make_unique<TreeRoot>(unpacked->tree); };
   for (const auto& [name, item] : unpacked->tree.items()) {
-    if (item.elf && !is_data_name(name) && !lies_in_skipped(name, request))
+    if (item.elf && !is_data_name(name) && !lies_in_skipped(name, request)) {
       image.elf_files.push_back({name, *item.elf});
+    }
   }
   return image;
 }

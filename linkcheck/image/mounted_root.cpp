@@ -11,8 +11,9 @@ std::vector<Bind> resolve_mount_points(Root& image, std::vector<Bind> binds) {
     std::string existing = bind.inside;
     for (; !image.exists(existing); existing = folder_of(existing)) {
       // To treat it as a folder would be to follow it on this machine.
-      if (existing != bind.inside && image.resolve(existing).dangling)
+      if (existing != bind.inside && image.resolve(existing).dangling) {
         throw Error(sformat("--bind: {} is a link that leads nowhere in the image", existing));
+      }
     }
     bind.inside =
         tidy_path(join_path(image.resolve(existing).path, "./" + bind.inside.substr(existing.size())));

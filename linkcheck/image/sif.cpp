@@ -1,5 +1,6 @@
 // Apptainer's SIF: a header, then a table that describes each object in the file. All is little-endian.
 #include "linkcheck/image/squashfs.h"
+#include "linkcheck/support/bytes.h"
 
 namespace linkcheck {
 namespace {
@@ -23,10 +24,7 @@ constexpr std::uint64_t kOverlayRole = 4;
 constexpr std::uint64_t kMostObjects = 1 << 16;
 
 std::uint64_t number(std::string_view record, Field field) {
-  std::uint64_t value = 0;
-  for (std::size_t byte = field.size; byte-- > 0;)
-    value = value << 8 | static_cast<unsigned char>(record.at(field.offset + byte));
-  return value;
+  return little_endian(record, field.offset, field.size);
 }
 
 std::string record_at(const Slice& file, std::uint64_t offset, std::size_t size) {
@@ -45,10 +43,12 @@ Slice root_partition_of_sif(const Slice& file) {
     const std::string object =
         record_at(file, number(header, kTableOffset) + index * kDescriptorSize, kDescriptorSize);
     if (number(object, kInUse) == 0 || number(object, kObjectType) != kPartition) continue;
-    if (number(object, kPartitionRole) == kOverlayRole)
+    if (number(object, kPartitionRole) == kOverlayRole) {
       file.fail("it has an overlay partition; check the folder that `apptainer build --sandbox` makes of it");
-    if (number(object, kPartitionRole) == kRootRole)
+    }
+    if (number(object, kPartitionRole) == kRootRole) {
       root = file.part(number(object, kObjectOffset), number(object, kObjectSize));
+    }
   }
   if (!root) file.fail("it has no root partition");
   if (!is_squashfs(*root)) file.fail("its root partition is encrypted, or is not squashfs");

@@ -120,6 +120,8 @@ class FileSystem {
 
   std::string_view read_block(std::uint64_t position, std::uint32_t header, Block& into) {
     if (!into) {
+      // It allocates whatever length the header gives.
+      require((header & ~std::uint32_t{SQUASHFS_COMPRESSED_BIT_BLOCK}) <= system_.sb.block_size);
       sqfs_block* block = nullptr;
       check(sqfs_data_block_read(&system_, static_cast<sqfs_off_t>(position), header, &block));
       into.reset(block);
@@ -184,8 +186,9 @@ Members read_squashfs(const Slice& file, Spool& spool) {
   in_parallel((members.size() + kRun - 1) / kRun, [&](std::size_t run, std::size_t worker) {
     if (!systems[worker]) systems[worker].emplace(file);
     for (std::size_t index = run * kRun; index < std::min(members.size(), (run + 1) * kRun); ++index) {
-      if (members[index].item.type == FileType::File)
+      if (members[index].item.type == FileType::File) {
         systems[worker]->take_contents(inodes[index], members[index], spool);
+      }
     }
   });
   return members;

@@ -64,8 +64,9 @@ void read_assignments(const std::string& script, Environment& environment) {
     take(rest, "export ");
     const std::string name(take_name(rest));
     if (name.empty() || !take(rest, "=")) continue;
-    if (const std::optional<std::string> value = take_word(rest, environment, 0))
+    if (const std::optional<std::string> value = take_word(rest, environment, 0)) {
       environment.set(name, *value);
+    }
   }
 }
 
@@ -76,8 +77,9 @@ void read_enroot_environment(Root& root, Environment& environment) {
 }
 
 void read_apptainer_environment(Root& root, Environment& environment) {
-  for (const char* name : {"10-docker2singularity.sh", "90-environment.sh", "91-environment.sh"})
+  for (const char* name : {"10-docker2singularity.sh", "90-environment.sh", "91-environment.sh"}) {
     read_assignments(root.read_text(sformat("/.singularity.d/env/{}", name)).value_or(""), environment);
+  }
 }
 
 }  // namespace linkcheck

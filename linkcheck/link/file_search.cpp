@@ -9,8 +9,9 @@ namespace linkcheck {
 FileSearch::FileSearch(FileSet& files, const LinkResult& link, const Resolver& resolver, const Linker& linker,
                        const Environment& environment)
     : files_(files), link_(link), resolver_(resolver), linker_(linker), environment_(environment) {
-  if (!link.line.sysroot.empty())
+  if (!link.line.sysroot.empty()) {
     sysroot_ = files.root().resolve(join_path(link.folder, link.line.sysroot)).path;
+  }
   if (sysroot_ == "/") sysroot_.clear();
   add_folders(texts_of(link.line.library_folders));
 }
@@ -46,8 +47,9 @@ bool FileSearch::is_passed_over(const File& file, const LinkItem& item) const {
     const ArchiveMember* wanted = resolver_.first_wanted(*file.archive);
     target = wanted != nullptr && wanted->binary ? wanted->binary->target : Target();
   }
-  if (file.kind == File::Kind::Other)
+  if (file.kind == File::Kind::Other) {
     target = parse_linker_script(file.bytes, {}).value_or(LinkerScript()).target;
+  }
   return target && link_.target && target != link_.target && linker_.can_skip(target);
 }
 

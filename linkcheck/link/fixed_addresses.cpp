@@ -68,13 +68,15 @@ std::vector<FixedAddress> find_fixed_addresses(const LinkResult& link, Liveness&
     liveness.for_each_relocation(
         self, [&](const Section&, const Relocation& relocation, const LinkSymbol* symbol) {
           const RelocationLimit* limit = limit_on(limits, relocation);
-          if ((found && !found->accepted) || limit == nullptr || !breaks(link, *limit, relocation, symbol))
+          if ((found && !found->accepted) || limit == nullptr || !breaks(link, *limit, relocation, symbol)) {
             return;
+          }
           const bool accepted =
               link.linker.accepts_fixed_globals && !is_shared(link) && symbol != nullptr && symbol->defined();
-          if (!found || !accepted)
+          if (!found || !accepted) {
             found = {self, std::string(limit->name), std::string(symbol != nullptr ? symbol->name : ""),
                      accepted};
+          }
         });
     if (found) all.push_back(std::move(*found));
   }

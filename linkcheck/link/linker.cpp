@@ -74,8 +74,9 @@ long lld_release(Toolchain& toolchain, const std::string& program, const Command
   FileSet files(host);
   if (const File& file = files.open(program); file.binary) {
     for (const std::string& name : file.binary->dynamic.needed) {
-      if (matches_any("libLLVM-[0-9]* libLLVM.so.[0-9]*", name))
+      if (matches_any("libLLVM-[0-9]* libLLVM.so.[0-9]*", name)) {
         return leading_number(name.substr(name.find_first_of("123456789")));
+      }
     }
   }
   const std::string& printed = toolchain.ask({program, "--version"}, context).output;
@@ -93,12 +94,14 @@ void apply_lld_release(LinkerTraits& traits, long release) {
 Strings script_folders(Toolchain& toolchain, const std::string& program, const Command& context,
                        Target target) {
   Strings question{program, "--verbose"};
-  if (const Processor* processor = processor_of(target))
+  if (const Processor* processor = processor_of(target)) {
     append(question, {"-m", split(processor->emulations, ' ')[0]});
+  }
   Strings folders;
   for (const std::string& part : split(toolchain.ask(question, context).output, ';')) {
-    if (const std::string_view folder = between(part, "SEARCH_DIR(\"", "\")"); !folder.empty())
+    if (const std::string_view folder = between(part, "SEARCH_DIR(\"", "\")"); !folder.empty()) {
       folders.emplace_back(folder);
+    }
   }
   return folders;
 }

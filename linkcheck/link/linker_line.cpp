@@ -49,8 +49,9 @@ class LineParser {
       has_version_script = has_version_script || option.name == "version-script";
     }
     // In a program it may hide a symbol that one of its libraries needs.
-    if (has_version_script && line_.output != LinkerLine::Output::SharedLibrary)
+    if (has_version_script && line_.output != LinkerLine::Output::SharedLibrary) {
       line_.unmodelled.emplace_back("--version-script");
+    }
     return std::move(line_);
   }
 
@@ -180,8 +181,9 @@ class LineParser {
             find_first(kOutputs, [&](const auto& entry) { return matches_any(entry.first, option.name); })) {
       line_.output = output->second;
     } else if (matches_any("rpath R", option.name)) {
-      for (const std::string& folder : split(option.value, ':'))
+      for (const std::string& folder : split(option.value, ':')) {
         line_.run_paths.push_back({folder, option.span});
+      }
     } else if (const Processor* processor =
                    option.name == "m" ? processor_of_emulation(option.value) : nullptr) {
       line_.target = processor->target;

@@ -28,8 +28,9 @@ void Liveness::prepare() {
 void Liveness::mark(std::uint32_t contributor, std::uint32_t section) {
   Object& object = objects_[contributor];
   if (section == 0 || section >= object.reached.size() || object.reached[section] ||
-      object.discarded[section])
+      object.discarded[section]) {
     return;
+  }
   object.reached[section] = true;
   to_follow_.emplace_back(contributor, section);
 }
@@ -41,8 +42,9 @@ void Liveness::mark(const LinkSymbol* symbol) {
     const auto alias = link_.line.aliases.find(symbol->name);
     if (alias != link_.line.aliases.end()) mark_aliased(alias->second);
   }
-  if (symbol->defined() || !(symbol->name.starts_with("__start_") || symbol->name.starts_with("__stop_")))
+  if (symbol->defined() || !(symbol->name.starts_with("__start_") || symbol->name.starts_with("__stop_"))) {
     return;
+  }
   const std::string_view name = symbol->name.substr(symbol->name.find('_', 2) + 1);
   for (std::uint32_t self = 0; self < objects_.size(); ++self) {
     for (std::uint32_t index = 0; index < objects_[self].sections.size(); ++index) {
@@ -72,8 +74,9 @@ void Liveness::mark_roots() {
     const std::vector<Section>& sections = objects_[self].sections;
     for (std::uint32_t index = 0; index < sections.size(); ++index) {
       if (sections[index].allocated &&
-          (sections[index].retained || matches_any(kAlwaysKept, sections[index].name)))
+          (sections[index].retained || matches_any(kAlwaysKept, sections[index].name))) {
         mark(self, index);
+      }
     }
     const Binary& binary = *link_.contributors[self].binary;
     if (!sections.empty() || binary.kind != BinaryKind::Object) continue;
@@ -110,13 +113,15 @@ void Liveness::collect_garbage() {
       const Object& object = objects_[self];
       std::set<std::string_view> groups;
       for (std::uint32_t index = 0; index < object.sections.size(); ++index) {
-        if (object.reached[index] && !object.sections[index].group.empty())
+        if (object.reached[index] && !object.sections[index].group.empty()) {
           groups.insert(object.sections[index].group);
+        }
       }
       for (std::uint32_t index = 0; index < object.sections.size(); ++index) {
         const Section& section = object.sections[index];
-        if (section.allocated && (groups.contains(section.group) || object.reached[section.follows]))
+        if (section.allocated && (groups.contains(section.group) || object.reached[section.follows])) {
           mark(self, index);
+        }
       }
     }
   }

@@ -45,15 +45,17 @@ std::shared_ptr<const Binary> predict_output(const LinkResult& link, const Linke
   Strings run_paths;
   for (const Word& folder : line.run_paths) add_once(run_paths, folder.text);
   if (run_paths.empty() && link.linker.reads_ld_run_path) run_paths = environment.folders("LD_RUN_PATH");
-  if (!run_paths.empty())
+  if (!run_paths.empty()) {
     ((line.new_dtags ? *line.new_dtags : linker.writes_runpath()) ? info.runpath : info.rpath) =
         join(run_paths, ":");
+  }
 
   for (const LinkSymbol& symbol : link.symbols.all()) {
     const bool exported = library || line.export_dynamic || symbol.first_library_user != kNobody;
     if (symbol.defined_in_output() && exported && !symbol.hidden) output->define(symbol.name);
-    if (symbol.definition == Definition::Shared && symbol.first_object_user != kNobody)
+    if (symbol.definition == Definition::Shared && symbol.first_object_user != kNobody) {
       add_import(link, symbol, *output);
+    }
   }
   return output;
 }

@@ -8,12 +8,16 @@
 #include "linkcheck/link/output.h"
 #include "linkcheck/link/resolver.h"
 #include "linkcheck/link/verdict.h"
+#include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
 namespace {
 
 using Problem = InputProblem::Kind;
+
+constexpr std::size_t kMostScriptItems = 100'000;
+constexpr std::size_t kDeepestScript = 100;
 
 class LineWalker {
  public:
@@ -26,8 +30,9 @@ class LineWalker {
   Resolver& resolver() { return resolver_; }
 
   void read_line() {
-    for (position_ = 0; position_ < result_.line.items.size(); ++position_)
+    for (position_ = 0; position_ < result_.line.items.size(); ++position_) {
       read(result_.line.items[position_], {});
+    }
     while (!groups_.empty()) end_group();
   }
 
@@ -62,7 +67,9 @@ class LineWalker {
       const FileSearch::Found found =
           item.kind == LinkItem::Kind::Library ? search_.library(item) : search_.file(item, script);
       if (linker_.first_file_sets_target) note_first_file(item, found);
-      if (std::optional<InputProblem> problem = find_problem(item, found)) {
+      const bool is_text = found.file != nullptr && found.file->kind == File::Kind::Other;
+      const std::optional<LinkerScript> parsed = is_text ? parse_script(item, found) : LinkerScript();
+      if (std::optional<InputProblem> problem = find_problem(item, found, parsed)) {
         problem->item = item;
         problem->position = position_;
         problem->path = found.path;
@@ -72,11 +79,12 @@ class LineWalker {
         result_.inputs.push_back(
             {.item = item, .position = position_, .path = found.path, .file = found.file});
         if (!script.empty() && linker_.records_script_names && item.kind == LinkItem::Kind::File &&
-            !item.name.starts_with('/'))
+            !item.name.starts_with('/')) {
           result_.inputs.back().recorded_name = item.name;
+        }
         resolver_.read(result_.inputs.size() - 1);
       } else {
-        read_script(item, found);
+        read_script(item, found, *parsed);
       }
     }
   }
@@ -89,12 +97,27 @@ class LineWalker {
     }
     if (!target_is_certain_ && find_first(found.skipped, [](const SkippedFile& skipped) {
                                  return skipped.file->binary != nullptr;
-                               }) != nullptr)
+                               }) != nullptr) {
       add_once(result_.unknown,
                "gold may take its target from a file for another processor, since no object comes first");
+    }
   }
 
-  std::optional<InputProblem> find_problem(const LinkItem& item, const FileSearch::Found& found) {
+  /// Scripts that each name the next one twice would be read without end.
+  std::optional<LinkerScript> parse_script(const LinkItem& item, const FileSearch::Found& found) {
+    std::optional<LinkerScript> script = parse_linker_script(found.file->bytes, item);
+    if (!script) return script;
+    script_items_ += script->items.size() + script->search_folders.size();
+    if (script_items_ > kMostScriptItems || open_scripts_.size() >= kDeepestScript) {
+      throw Error(
+          sformat("at {}, the linker scripts name more than {} files and folders, or nest more than {} deep",
+                  found.path, kMostScriptItems, kDeepestScript));
+    }
+    return script;
+  }
+
+  std::optional<InputProblem> find_problem(const LinkItem& item, const FileSearch::Found& found,
+                                           const std::optional<LinkerScript>& script) {
     if (found.file == nullptr) return InputProblem{Problem::LibraryNotFound};
     const File& file = *found.file;
     const auto damaged = [](std::string detail) {
@@ -104,28 +127,31 @@ class LineWalker {
     if (file.kind == File::Kind::Empty && linker_.forgives_broken_files) return std::nullopt;
     if (file.kind == File::Kind::Other) {
       if (contains(open_scripts_, &file)) return damaged("it is a linker script that includes itself");
-      const std::optional<LinkerScript> script = parse_linker_script(file.bytes, item);
       if (!script) return damaged("it is neither an ELF file, an archive nor a linker script");
-      if (script->has_commas && !linker_.scripts_allow_commas)
+      if (script->has_commas && !linker_.scripts_allow_commas) {
         return damaged(sformat("it is a linker script with commas, which {} takes for files", linker_.name));
+      }
     } else if (file.archive) {
       const bool unindexed =
           !file.archive->has_index && linker_.needs_archive_index && !item.state.whole_archive;
       if (unindexed) return damaged("the archive has no index");
       const Target target = linker_.opens_unwanted_members ? file.content_target() : Target();
-      if (target && result_.target && target != result_.target)
+      if (target && result_.target && target != result_.target) {
         return InputProblem{.kind = Problem::Incompatible, .target = target};
+      }
     } else if (!file.binary) {
       return damaged(file.problem);
     } else if (file.binary->kind == BinaryKind::Program) {
       return damaged("it is a program, not a library");
     } else if (file.is_shared_library()) {
       if (!result_.target) result_.target = file.target;
-      if (file.target != result_.target)
+      if (file.target != result_.target) {
         return InputProblem{.kind = Problem::Incompatible, .target = file.target};
+      }
       if (refuses_shared(item)) return InputProblem{Problem::SharedInStaticLink};
-      if (!file.binary->has_section_headers && linker_.needs_section_headers)
+      if (!file.binary->has_section_headers && linker_.needs_section_headers) {
         return damaged("it has no section headers");
+      }
     }
     return std::nullopt;
   }
@@ -138,16 +164,16 @@ class LineWalker {
                                       line.output != LinkerLine::Output::SharedLibrary);
   }
 
-  void read_script(const LinkItem& item, const FileSearch::Found& found) {
-    const LinkerScript script = parse_linker_script(found.file->bytes, item).value_or(LinkerScript());
+  void read_script(const LinkItem& item, const FileSearch::Found& found, const LinkerScript& script) {
     result_.inputs.push_back({.item = item, .position = position_, .path = found.path, .file = found.file});
     if (!script.unmodelled.empty()) {
       result_.unknown.push_back(
           sformat("the linker script {} uses {}, which is not modelled", found.path, script.unmodelled));
     }
-    if (script.inserts ? !linker_.scripts_allow_insert : item.main_script && script.unmodelled.empty())
+    if (script.inserts ? !linker_.scripts_allow_insert : item.main_script && script.unmodelled.empty()) {
       result_.unknown.push_back(
           sformat("what {} makes of the script {} is not modelled", linker_.name, found.path));
+    }
     search_.add_folders(script.search_folders);
     for (const std::string& name : script.forced_symbols) resolver_.force(name);
     open_scripts_.push_back(found.file);
@@ -213,6 +239,7 @@ class LineWalker {
   Resolver resolver_;
   FileSearch search_;
   std::size_t position_ = 0;
+  std::size_t script_items_ = 0;
   bool target_is_certain_ = false;
   std::vector<Group> groups_;
   std::map<std::size_t, std::size_t> inner_groups_;  ///< From the first input of each to its end.
@@ -227,8 +254,9 @@ LinkResult replay_link(FileSet& files, const LinkRequest& request) {
                     .folder = request.folder,
                     .target = request.line.target};
   if (!request.linker.caveat.empty()) result.unknown.push_back(request.linker.caveat);
-  for (const std::string& option : request.line.unmodelled)
+  for (const std::string& option : request.line.unmodelled) {
     result.unknown.push_back(sformat("the linker option {} is not modelled", option));
+  }
 
   LineWalker walker(files, request, result);
   walker.read_line();

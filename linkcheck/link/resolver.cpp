@@ -34,8 +34,9 @@ Resolver::Resolver(LinkResult& result, const Linker& linker)
     assign_symbols();
     return;
   }
-  for (const std::string& name : result.line.defined_symbols)
+  for (const std::string& name : result.line.defined_symbols) {
     intern_reference(result.symbols.keep(name), {}).assigned = true;
+  }
 }
 
 void Resolver::finish() {
@@ -51,8 +52,9 @@ void Resolver::force_required_symbols() {
   for (const auto& [alias, target] : line.aliases) {
     if (!linker_.forces_members_only || !contains(line.defined_symbols, target)) force(aliased_name(target));
   }
-  if (line.output == LinkerLine::Output::Program || line.output == LinkerLine::Output::PieProgram)
+  if (line.output == LinkerLine::Output::Program || line.output == LinkerLine::Output::PieProgram) {
     force(line.entry);
+  }
 }
 
 std::string_view Resolver::aliased_name(std::string_view target) const {
@@ -100,8 +102,9 @@ void Resolver::wrap_resolved(const std::string& name) {
   if (strong || !wrapper.used_by_object()) wrapper.wanted = strong;
   if (strong) look_in_archives(wrapper);
   if (plain.definition == Definition::ByLinker) assign(wrapper);  // --defsym is evaluated again, by name.
-  if (!wrapper.used_by_object())
+  if (!wrapper.used_by_object()) {
     wrapper.first_object_user = plain.defined_in_output() ? plain.definer : plain.first_object_user;
+  }
   const LinkSymbol* real = result_.symbols.find("__real_" + name);
   if (real != nullptr && !plain.used_by_object()) plain.first_object_user = real->first_object_user;
   if (result_.line.gc_sections) return;
@@ -166,8 +169,9 @@ bool Resolver::is_usable(std::size_t input, const Binary& object, const std::str
 /// Those of a COMDAT group that an earlier object has brought; empty if there can be none.
 std::vector<bool> Resolver::discarded_sections(const Binary& object, std::uint32_t self) {
   std::vector<bool> discarded;
-  if (find_first(object.symbols(), [](const Symbol& symbol) { return symbol.mergeable; }) == nullptr)
+  if (find_first(object.symbols(), [](const Symbol& symbol) { return symbol.mergeable; }) == nullptr) {
     return discarded;
+  }
   for (const Section& section : object.sections()) {
     discarded.push_back(!section.group.empty() &&
                         group_owners_.try_emplace(section.group, self).first->second != self);
@@ -188,8 +192,9 @@ void Resolver::read_object(std::size_t input, const ArchiveMember* member, const
     }
   }
   for (const Symbol& symbol : object.symbols()) {
-    if (symbol.state == SymbolState::Undefined)
+    if (symbol.state == SymbolState::Undefined) {
       refer(linker_.applies_options_last ? symbol : wrapped(symbol), self);
+    }
   }
 }
 
@@ -229,8 +234,9 @@ void Resolver::define(const Symbol& symbol, std::uint32_t definer) {
   entry->absolute = symbol.absolute;
   entry->function = symbol.function;
   entry->mergeable = symbol.mergeable;
-  if (scan_ && rank == Definition::Weak && !was_defined)
+  if (scan_ && rank == Definition::Weak && !was_defined) {
     scan_->defined_at[entry] = scan_->time_of(scan_->cursor);
+  }
   if (rank != Definition::Common) return;
   if (is_new || was_defined) open_.push_back(entry);
   enqueue(*entry, was_defined);
@@ -272,8 +278,9 @@ void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
   if (from_object) {
     note_object_reference(entry, symbol, user);
   } else {
-    if (entry.first_library_user == kNobody || (!symbol.weak && !entry.strong_in_library))
+    if (entry.first_library_user == kNobody || (!symbol.weak && !entry.strong_in_library)) {
       entry.first_library_user = user;
+    }
     entry.strong_in_library = entry.strong_in_library || !symbol.weak;
   }
 
@@ -282,10 +289,12 @@ void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
   if (from_object && !symbol.weak && linker_.keeps_library_on_binding) keep_library_of(entry);
   if (entry.defined()) return;
   // The symbol still belongs to the library that first asked for it, and gold keeps that one too.
-  if (linker_.keeps_library_on_binding && from_object && entry.wanted && !entry.strong_in_object)
+  if (linker_.keeps_library_on_binding && from_object && entry.wanted && !entry.strong_in_object) {
     keep_library(entry.first_library_user);
-  if (linker_.rescan == Rescan::OnNewStrongReference ? entry.wanted && !was_wanted : first_in_object)
+  }
+  if (linker_.rescan == Rescan::OnNewStrongReference ? entry.wanted && !was_wanted : first_in_object) {
     ++progress_;
+  }
   if (!symbol.weak && (!was_wanted || linker_.remembers_archives)) look_in_archives(entry);
 }
 

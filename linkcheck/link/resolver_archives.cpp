@@ -29,8 +29,9 @@ void Resolver::read_archive(std::size_t input) {
     scan_->this_pass.pop();
     scan_->cursor = position;
     const LinkSymbol& symbol = *result_.symbols.find(archive.index()[position]);
-    if (may_take_member(symbol) && wants(symbol, archive.member_at(position)))
+    if (may_take_member(symbol) && wants(symbol, archive.member_at(position))) {
       take(input, archive.member_at(position));
+    }
     if (!scan_->this_pass.empty()) continue;
     const bool stalled = std::exchange(at_start, progress_) == progress_;
     if (stalled && linker_.rescan == LinkerTraits::Rescan::OnNewStrongReference) break;

@@ -133,8 +133,9 @@ bool Resolver::is_exported(const LinkSymbol& symbol) const {
   const bool exports_all =
       result_.line.output == LinkerLine::Output::SharedLibrary || result_.line.export_dynamic;
   if (linker_.static_exports_nothing && libraries_.empty() &&
-      result_.line.output == LinkerLine::Output::Program)
+      result_.line.output == LinkerLine::Output::Program) {
     return false;
+  }
   if (symbol.hidden && !linker_.marks_exports_as_read) return false;
   return (exports_all && !symbol.hidden) || symbol.first_library_user != kNobody ||
          is_defined_by_a_library(symbol);

@@ -52,8 +52,9 @@ class SymbolTable {
   /// The symbol, whose address never changes, and whether it is new. The texts must outlive the table.
   std::pair<LinkSymbol*, bool> intern(std::string_view name, std::string_view version = {}) {
     const std::uint32_t hash = NameTable::hash(name);
-    if (const std::uint32_t known = position_of(name, version, hash); known != NameTable::kNone)
+    if (const std::uint32_t known = position_of(name, version, hash); known != NameTable::kNone) {
       return {&all_[known], false};
+    }
     table_.insert(hash, static_cast<std::uint32_t>(all_.size()));
     return {&all_.emplace_back(LinkSymbol{.name = name, .version = version, .hash = hash}), true};
   }

@@ -86,13 +86,15 @@ class Verdict {
   void check_indirect_definitions() {
     for (const LinkSymbol& symbol : link_.symbols.all()) {
       if (symbol.definition != Definition::Shared || !symbol.strong_in_object ||
-          !link_.input_of(symbol.definer).indirect)
+          !link_.input_of(symbol.definer).indirect) {
         continue;
+      }
       if (link_.input_of(symbol.definer).item.state.copy_needed) {
         resolver_.keep_library_of(symbol);
       } else if (has_user_to_blame(symbol)) {
-        if (UndefinedSymbol* undefined = report(symbol, symbol.first_object_user))
+        if (UndefinedSymbol* undefined = report(symbol, symbol.first_object_user)) {
           undefined->indirect_definer = symbol.definer;
+        }
       }
     }
   }
@@ -116,8 +118,9 @@ class Verdict {
       const auto in_doubt = [&](const Symbol& symbol) {
         return doubtful.contains(resolver_.entry_for(symbol));
       };
-      if (!is_object(self) || std::none_of(binary.symbols().begin(), binary.symbols().end(), in_doubt))
+      if (!is_object(self) || std::none_of(binary.symbols().begin(), binary.symbols().end(), in_doubt)) {
         continue;
+      }
       liveness_.for_each_relocation(self, [&](const Section&, const Relocation&, const LinkSymbol* symbol) {
         if (doubtful.erase(symbol) == 0) return;
         report(*symbol, self);
@@ -128,11 +131,13 @@ class Verdict {
 
   /// The ways in which a real link may succeed although this symbol seems undefined.
   void note_doubts(const LinkSymbol& symbol, const Binary& user) {
-    if (user.lto != Binary::Lto::None)
+    if (user.lto != Binary::Lto::None) {
       add_once(link_.unknown,
                "link-time optimisation may remove the code that refers to an undefined symbol");
-    if (line_.gc_sections && !user.section_bytes(".opd").empty())
+    }
+    if (line_.gc_sections && !user.section_bytes(".opd").empty()) {
       add_once(link_.unknown, "--gc-sections is not followed through ppc64's function descriptors");
+    }
     const std::string versioned = sformat("{}@{}", symbol.name, symbol.version);
     const auto offers_version = [&](const LinkInput& input) {
       if (!input.file->archive) return false;
@@ -143,8 +148,9 @@ class Verdict {
                       other.version == symbol.version;
              }) != nullptr;
     };
-    if (!symbol.version.empty() && std::any_of(link_.inputs.begin(), link_.inputs.end(), offers_version))
+    if (!symbol.version.empty() && std::any_of(link_.inputs.begin(), link_.inputs.end(), offers_version)) {
       add_once(link_.unknown, "archives are not searched for one version of a symbol");
+    }
   }
 
   /// gold and lld do not read a library's dependencies, so they judge it only if all are on the line.
@@ -167,22 +173,25 @@ class Verdict {
   void check_hidden_definitions() {
     for (const LinkSymbol& symbol : link_.symbols.all()) {
       if (!symbol.hidden || !symbol.defined_in_output() || !symbol.strong_in_library ||
-          resolver_.is_defined_by_a_library(symbol))
+          resolver_.is_defined_by_a_library(symbol)) {
         continue;
+      }
       // GNU ld looks at every kept definition; lld only where it judges the library's other references.
       const bool looks = link_.linker.reads_dependencies ? liveness_.keeps(symbol)
                                                          : line_.libraries_must_resolve.value_or(true) &&
                                                                is_judged(symbol.first_library_user);
       if (!looks) continue;
-      if (UndefinedSymbol* undefined = report(symbol, symbol.first_library_user))
+      if (UndefinedSymbol* undefined = report(symbol, symbol.first_library_user)) {
         undefined->hidden_in_output = true;
+      }
     }
   }
 
   void check_library_references() {
     for (std::uint32_t self = 0; self < link_.contributors.size(); ++self) {
-      if (is_object(self) || !link_.contributors[self].binary->has_section_headers || !is_judged(self))
+      if (is_object(self) || !link_.contributors[self].binary->has_section_headers || !is_judged(self)) {
         continue;
+      }
       for (const Symbol& reference : link_.contributors[self].binary->symbols()) {
         if (!reference.weak) check_library_reference(*resolver_.entry_for_import(reference), self);
       }
@@ -193,13 +202,16 @@ class Verdict {
     const LinkerTraits& linker = link_.linker;
     if (symbol.defined() || !symbol.wanted || is_supplied_by_linker(symbol)) return;
     // If an object refers to it too, the object's relocations decide.
-    if (linker.libraries_strengthen && (symbol.used_by_object() || symbol.forced) && !line_.gc_sections)
+    if (linker.libraries_strengthen && (symbol.used_by_object() || symbol.forced) && !line_.gc_sections) {
       return;
+    }
     if (!symbol.strong_in_object && !symbol.forced && link_.input_of(symbol.first_library_user).indirect &&
-        has_first_version(symbol))
+        has_first_version(symbol)) {
       return;
-    if (linker.judges_first_user_only && (symbol.first_library_user != library || symbol.strong_in_object))
+    }
+    if (linker.judges_first_user_only && (symbol.first_library_user != library || symbol.strong_in_object)) {
       return;
+    }
     report(symbol, library);
   }
 
@@ -221,10 +233,12 @@ class Verdict {
       return !line_.copy_needed_options.empty() && input.file->is_shared_library() &&
              !has_dependencies_on_line(input);
     });
-    if (!linker.knows_copy_needed || (has_work && !linker.reads_dependencies))
+    if (!linker.knows_copy_needed || (has_work && !linker.reads_dependencies)) {
       link_.unsupported_options = line_.copy_needed_options;
-    if (linker.static_is_global && line_.static_option && (shared() || line_.output == Output::PieProgram))
+    }
+    if (linker.static_is_global && line_.static_option && (shared() || line_.output == Output::PieProgram)) {
       link_.unsupported_options.push_back(*line_.static_option);
+    }
   }
 
   void check_required_symbols() {

@@ -35,8 +35,9 @@ void check_versions(LoadResult& result) {
       if (library == nullptr || need.weak) continue;
       const DynamicInfo& info = library->binary->dynamic;
       // With no versions of its own a library only draws a warning, unless it has no version table at all.
-      if (contains(info.versions, need.version) || (info.versions.empty() && !info.version_needs.empty()))
+      if (contains(info.versions, need.version) || (info.versions.empty() && !info.version_needs.empty())) {
         continue;
+      }
       result.missing_versions.push_back(
           {user, static_cast<std::size_t>(library - result.objects.data()), need.version});
     }
@@ -142,8 +143,9 @@ LibrarySearch Loader::search(const LoadResult& process, std::size_t requester, c
   for (std::size_t owner = requester; !asker.runpath; owner = process.objects[owner].requester) {
     const DynamicInfo& info = process.objects[owner].binary->dynamic;
     if (info.rpath && !info.runpath &&
-        try_folders(process, path_entries(*info.rpath), owner, FoundBy::Rpath, search))
+        try_folders(process, path_entries(*info.rpath), owner, FoundBy::Rpath, search)) {
       return search;
+    }
     if (owner == 0) break;
   }
   const std::string library_path = replace_all(process.request.environment.get("LD_LIBRARY_PATH"), ";", ":");
@@ -231,8 +233,9 @@ LoadResult Loader::load(const LoadRequest& request) {
     result.missing.clear();  // A preload that fails is passed over.
   }
   for (std::size_t requester = 0; requester < result.objects.size(); ++requester) {
-    for (const std::string& name : result.objects[requester].binary->dynamic.needed)
+    for (const std::string& name : result.objects[requester].binary->dynamic.needed) {
       load_library(result, requester, name, interpreter);
+    }
   }
   check_versions(result);
   check_symbols(result);

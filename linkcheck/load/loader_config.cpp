@@ -122,8 +122,9 @@ LoaderCache::LoaderCache(std::string_view bytes) {
                                  (bytes_.size() - layout.header_size) / layout.entry_size);
   strings_ = old_format_ ? bytes_.substr(layout.header_size + count_ * layout.entry_size) : bytes_;
   names_ = NameTable(count_);
-  for (std::uint32_t entry = 0; entry < count_; ++entry)
+  for (std::uint32_t entry = 0; entry < count_; ++entry) {
     names_.insert(NameTable::hash(text(entry, kNameField)), entry);
+  }
 }
 
 std::uint32_t LoaderCache::word(std::size_t offset) const {
@@ -169,8 +170,9 @@ std::string LoaderCache::find(std::string_view name, Target target, const String
     });
   };
   std::uint32_t entry = NameTable::kNone;
-  for (auto hwcap = hwcaps.begin(); hwcap != hwcaps.end() && entry == NameTable::kNone; ++hwcap)
+  for (auto hwcap = hwcaps.begin(); hwcap != hwcaps.end() && entry == NameTable::kNone; ++hwcap) {
     entry = first_for(*hwcap);
+  }
   if (entry == NameTable::kNone) entry = first_for({});
   return std::string(entry == NameTable::kNone ? "" : text(entry, kPathField));
 }

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <filesystem>
+#include <set>
 
-#include "linkcheck/support/files.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -11,6 +11,8 @@ namespace {
 
 using WordList = std::vector<TracedText>;
 constexpr std::size_t kNone = std::string::npos;
+/// Comparing this many bytes costs no more than expanding one.
+constexpr std::size_t kBytesPerComparison = 16;
 
 struct Call {
   Makefile& makefile;
@@ -19,6 +21,8 @@ struct Call {
 
   const std::string& text(std::size_t index) const { return arguments[index].text(); }
   WordList words(std::size_t index) const { return arguments[index].words(); }
+  /// Comes before work that grows with the product of two arguments.
+  void spend(std::size_t times, std::size_t each) const { makefile.spend(times * each, where); }
 
   std::size_t number(std::size_t index, std::size_t least) const {
     const std::string_view digits = trim(text(index));
@@ -55,7 +59,7 @@ struct Pattern {
   explicit Pattern(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
       if (text[at] == '%') {
-        const std::size_t backslashes = prefix.size() - (prefix.find_last_not_of('\\') + 1);
+        const std::size_t backslashes = trailing_backslashes(prefix);
         prefix.resize(prefix.size() - backslashes + backslashes / 2);
         if (backslashes % 2 == 0) {
           suffix = text.substr(at + 1);
@@ -78,11 +82,20 @@ struct Pattern {
 };
 
 TracedText filter(const Call& call, bool keep_matches) {
+  std::set<std::string> literals;
   std::vector<Pattern> patterns;
-  for (const TracedText& word : call.words(0)) patterns.emplace_back(word.text());
+  for (const TracedText& word : call.words(0)) {
+    if (Pattern pattern(word.text()); pattern.suffix) {
+      patterns.push_back(std::move(pattern));
+    } else {
+      literals.insert(std::move(pattern.prefix));
+    }
+  }
+  call.spend(patterns.size(), call.text(1).size() / kBytesPerComparison);
   return map_words(call.arguments[1], [&](const std::string& word) {
-    const bool matches = std::any_of(patterns.begin(), patterns.end(),
-                                     [&](const Pattern& p) { return p.stem_of(word).has_value(); });
+    const bool matches =
+        literals.contains(word) || std::any_of(patterns.begin(), patterns.end(),
+                                               [&](const Pattern& p) { return p.stem_of(word).has_value(); });
     return matches == keep_matches ? std::optional(word) : std::nullopt;
   });
 }
@@ -90,28 +103,43 @@ TracedText filter(const Call& call, bool keep_matches) {
 TracedText subst(const Call& call) {
   const std::string& from = call.text(0);
   if (from.empty()) return TracedText(call.text(2) + call.text(1));
-  return has_text(call.text(2), from) ? TracedText(replace_all(call.text(2), from, call.text(1)))
-                                      : call.arguments[2];
+  const std::size_t count = (call.text(2).size() - replace_all(call.text(2), from, "").size()) / from.size();
+  call.spend(count, call.text(1).size());
+  return count > 0 ? TracedText(replace_all(call.text(2), from, call.text(1))) : call.arguments[2];
+}
+
+/// As map_words over the last argument, for a change that may make each word longer.
+template <typename Change>
+TracedText extend_words(const Call& call, Change change) {
+  return map_words(call.arguments.back(), [&](const std::string& word) {
+    std::string longer = change(word);
+    call.spend(1, longer.size());
+    return longer;
+  });
 }
 
 /// Without a `%`, make replaces whole words and leaves the blanks between them as they are.
 TracedText patsubst(const Call& call) {
   const Pattern pattern(call.text(0));
-  if (pattern.suffix) return substitute_pattern(call.text(0), call.text(1), call.arguments[2]);
+  if (pattern.suffix) {
+    return substitute_pattern(call.makefile, call.text(0), call.text(1), call.arguments[2], call.where);
+  }
   const Pattern to(call.text(1));
   const std::string replacement = to.prefix + (to.suffix ? "%" + *to.suffix : "");
   const std::string& text = call.text(2);
-  if (pattern.prefix.empty())
+  if (pattern.prefix.empty()) {
     return text.empty() || is_blank(text.back()) ? TracedText(text + replacement) : call.arguments[2];
+  }
   TracedText result;
   std::size_t done = 0;
-  for (std::size_t at = text.find(pattern.prefix); at != kNone;) {
+  for (std::size_t at = find_text(text, pattern.prefix); at != kNone;) {
     const std::size_t end = at + pattern.prefix.size();
     if ((at == 0 || is_blank(text[at - 1])) && (end == text.size() || is_blank(text[end]))) {
       result.append(call.arguments[2].slice(std::exchange(done, end), at));
+      call.spend(1, replacement.size());
       result.append(replacement);
     }
-    at = text.find(pattern.prefix, end);
+    at = find_text(text, pattern.prefix, end);
   }
   result.append(call.arguments[2].slice(done));
   return result;
@@ -155,13 +183,13 @@ TracedText join_lists(const Call& call) {
 
 TracedText wildcard(const Call& call) {
   Strings paths;
-  for (const TracedText& word : call.words(0))
-    append(paths, match_pattern(word.text(), call.makefile.folder()));
+  for (const TracedText& word : call.words(0)) append(paths, call.makefile.match(word.text(), call.where));
   return TracedText(join(paths));
 }
 
 TracedText real_path(const Call& call) {
   return map_words(call.arguments[0], [&](const std::string& word) {
+    call.spend(1, call.makefile.folder().size());
     std::error_code failure;
     const std::string path = std::filesystem::canonical(join_path(call.makefile.folder(), word), failure);
     return failure ? std::nullopt : std::optional(path);
@@ -236,7 +264,7 @@ const std::array<Function, 39> kFunctions{{
     {"patsubst", 3, 3, patsubst},
     {"strip", 1, 1, [](const Call& c) { return joined(c.words(0)); }},
     {"findstring", 2, 2,
-     [](const Call& c) { return has_text(c.text(1), c.text(0)) ? c.arguments[0] : TracedText(); }},
+     [](const Call& c) { return find_text(c.text(1), c.text(0)) != kNone ? c.arguments[0] : TracedText(); }},
     {"filter", 2, 2, [](const Call& c) { return filter(c, true); }},
     {"filter-out", 2, 2, [](const Call& c) { return filter(c, false); }},
     {"sort", 1, 1, sort},
@@ -261,16 +289,14 @@ const std::array<Function, 39> kFunctions{{
      [](const Call& c) {
        return map_words(c.arguments[0], [](Name w) { return w.substr(0, suffix_start(w)); });
      }},
-    {"addsuffix", 2, 2,
-     [](const Call& c) { return map_words(c.arguments[1], [&](Name w) { return w + c.text(0); }); }},
-    {"addprefix", 2, 2,
-     [](const Call& c) { return map_words(c.arguments[1], [&](Name w) { return c.text(0) + w; }); }},
+    {"addsuffix", 2, 2, [](const Call& c) { return extend_words(c, [&](Name w) { return w + c.text(0); }); }},
+    {"addprefix", 2, 2, [](const Call& c) { return extend_words(c, [&](Name w) { return c.text(0) + w; }); }},
     {"join", 2, 2, join_lists},
     {"wildcard", 1, 1, wildcard},
     {"realpath", 1, 1, real_path},
     {"abspath", 1, 1,
      [](const Call& c) {
-       return map_words(c.arguments[0], [&](Name w) { return tidy_path(join_path(c.makefile.folder(), w)); });
+       return extend_words(c, [&](Name w) { return tidy_path(join_path(c.makefile.folder(), w)); });
      }},
     {"if", 2, 3, if_function, false},
     {"or", 1, kAny, [](const Call& c) { return expand_until(c, false); }, false},
@@ -281,7 +307,7 @@ const std::array<Function, 39> kFunctions{{
     {"origin", 1, 1, origin},
     {"flavor", 1, 1, flavor},
     {"eval", 1, 1, eval},
-    {"shell", 1, 1, [](const Call& c) { return TracedText(c.makefile.run_shell(c.text(0))); }},
+    {"shell", 1, 1, [](const Call& c) { return TracedText(c.makefile.run_shell(c.text(0), c.where)); }},
     {"error", 1, 1, error},
     {"warning", 1, 1, [](const Call&) { return TracedText(); }},
     {"info", 1, 1, [](const Call&) { return TracedText(); }},
@@ -297,8 +323,9 @@ const Function* function_named(std::string_view name) {
 
 TracedText call_variable(const Call& call) {
   const std::string name(trim(call.text(0)));
-  if (function_named(name) != nullptr)
+  if (function_named(name) != nullptr) {
     call.makefile.fail(call.where, "`call` of a built-in function is not supported");
+  }
   const Variable* variable = call.makefile.find(name);
   if (variable == nullptr) return {};
   const TracedText body = variable->value;
@@ -306,8 +333,9 @@ TracedText call_variable(const Call& call) {
   std::map<std::string, TracedText> locals{{"0", TracedText(name)}};
   for (std::size_t i = 1; i < call.arguments.size(); ++i) locals[std::to_string(i)] = call.arguments[i];
   // An outer call's further arguments must not show through.
-  for (std::size_t i = call.arguments.size(); call.makefile.find(std::to_string(i)) != nullptr; ++i)
+  for (std::size_t i = call.arguments.size(); call.makefile.find(std::to_string(i)) != nullptr; ++i) {
     locals[std::to_string(i)] = {};
+  }
   return call.makefile.expand_with(locals, body);
 }
 
@@ -328,13 +356,15 @@ WordList split_arguments(const TracedText& text, char opener, std::size_t most) 
 
 }  // namespace
 
-TracedText substitute_pattern(std::string_view pattern, std::string_view replacement,
-                              const TracedText& words) {
+TracedText substitute_pattern(Makefile& makefile, std::string_view pattern, std::string_view replacement,
+                              const TracedText& words, Span where) {
   const Pattern from(pattern);
   const Pattern to(replacement);
+  makefile.spend(words.size(), where);
   return map_words(words, [&](const std::string& word) -> Text {
     const std::optional<std::string> stem = from.stem_of(word);
     if (!stem) return word;
+    makefile.spend(replacement.size(), where);
     if (!to.suffix) return to.prefix.empty() ? Text() : to.prefix;
     return to.prefix + *stem + *to.suffix;
   });
@@ -345,13 +375,15 @@ std::optional<TracedText> call_function(Makefile& makefile, const TracedText& bo
   const Function* function =
       name_end == kNone ? nullptr : function_named(std::string_view(body.text()).substr(0, name_end));
   if (function == nullptr) return std::nullopt;
-  if (function->apply == nullptr)
+  if (function->apply == nullptr) {
     makefile.fail(where, sformat("the function `{}` is not supported", function->name));
+  }
 
   Call call{makefile, split_arguments(body.slice(name_end).trimmed_left(), opener, function->most_arguments),
             where};
-  if (call.arguments.size() < function->least_arguments)
+  if (call.arguments.size() < function->least_arguments) {
     makefile.fail(where, sformat("too few arguments to `{}`", function->name));
+  }
   if (function->expands_arguments) {
     for (TracedText& argument : call.arguments) argument = makefile.expand(argument);
   }

@@ -6,7 +6,6 @@
 #include "linkcheck/make/functions.h"
 #include "linkcheck/make/parser.h"
 #include "linkcheck/support/error.h"
-#include "linkcheck/support/files.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -16,6 +15,8 @@ namespace {
 constexpr int kDepthLimit = 200;
 constexpr std::size_t kWorkLimit = std::size_t{16} << 20;
 constexpr std::size_t kWorkPerExpansion = 32;
+constexpr std::size_t kWorkPerPattern = 256;
+constexpr std::size_t kWorkPerShell = 4096;
 
 constexpr std::array<std::string_view, 15> kBuiltIn{
     "AR=ar",      "ARFLAGS=rv",         "AS=as", "CC=cc",   "CPP=$(CC) -E", "CXX=g++",  "F77=$(FC)",
@@ -25,8 +26,9 @@ constexpr std::array<std::string_view, 15> kBuiltIn{
 class Nesting {
  public:
   Nesting(int& depth, const Makefile& makefile, Span where) : depth_(depth) {
-    if (depth_ >= kDepthLimit)
+    if (depth_ >= kDepthLimit) {
       makefile.fail(where, sformat("includes or expansions nest more than {} deep", kDepthLimit));
+    }
     ++depth_;
   }
   Nesting(const Nesting&) = delete;
@@ -58,12 +60,16 @@ std::size_t find_closer(std::string_view text, std::size_t open) {
   return std::string_view::npos;
 }
 
+std::size_t trailing_backslashes(std::string_view text) {
+  return text.size() - (text.find_last_not_of('\\') + 1);
+}
+
 std::string make_quote(std::string_view text) {
   std::string quoted;
   for (const char c : text) {
     if (c == '\n') throw Error("a make file cannot hold a path with a line break in it");
     // Backslashes are halved in front of an escaped #.
-    if (c == '#') quoted.append(quoted.size() - quoted.find_last_not_of('\\'), '\\');
+    if (c == '#') quoted.append(trailing_backslashes(quoted) + 1, '\\');
     quoted.append(c == '$' ? 2 : 1, c);
   }
   return quoted;
@@ -110,9 +116,9 @@ void Makefile::parse(const TracedText& text) {
 
 void Makefile::include(const std::string& name, bool required, Span where) {
   if (contains(context_.already_included, name)) return;
-  const Strings matches = match_pattern(name, context_.folder);
+  const Strings matches = match(name, where);
   if (matches.empty() && required) fail(where, sformat("the included file {} does not exist", name));
-  for (const std::string& match : matches) read(match);
+  for (const std::string& path : matches) read(path);
 }
 
 const Variable* Makefile::find(std::string_view name) const {
@@ -127,7 +133,7 @@ void Makefile::assign(const std::string& name, Operator how, const TracedText& v
   const bool appends = how == Operator::Append && find(name) != nullptr;
   const bool recursive = appends ? find(name)->recursive : how != Operator::Simple;
   TracedText text = recursive ? value : expand(value);
-  if (how == Operator::Shell) text = TracedText(run_shell(expand(value).text()));
+  if (how == Operator::Shell) text = TracedText(run_shell(expand(value).text(), where.name));
   if (appends && text.empty()) return;
 
   Variable& variable = variables_.try_emplace(name, Variable{.origin = origin}).first->second;
@@ -145,14 +151,23 @@ void Makefile::undefine(const std::string& name, Origin origin) {
   if (variable != nullptr && variable->origin <= origin) variables_.erase(name);
 }
 
-std::string Makefile::run_shell(const std::string& script) const {
+std::string Makefile::run_shell(const std::string& script, Span where) {
   std::string output = replace_all(context_.run_shell(script), "\r\n", "\n");
+  spend(kWorkPerShell + output.size(), where);
   output.erase(output.find_last_not_of('\n') + 1);
   return replace_all(output, "\n", " ");
 }
 
+Strings Makefile::match(const std::string& pattern, Span where) {
+  Strings paths = context_.match(pattern, context_.folder);
+  spend(kWorkPerPattern, where);
+  for (const std::string& path : paths) spend(path.size(), where);
+  return paths;
+}
+
 TracedText Makefile::expand(const TracedText& text) {
   const Nesting nesting(depth_, *this, text.extent());
+  spend(text.size(), text.extent());
   TracedText output;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t word_start = at;
@@ -167,10 +182,9 @@ TracedText Makefile::expand(const TracedText& text) {
       }
     }
     const bool lone_reference = parts == 1 && text[word_start] == '$';
-    attribute(output, output_start, text.slice(word_start, at).extent(), lone_reference);
+    attribute(output, output_start, text.extent(word_start, at), lone_reference);
     for (; at < text.size() && is_blank(text[at]); ++at) output.push_back(text[at], text.span_at(at));
   }
-  spend(text.size(), text.extent());
   return output;
 }
 
@@ -183,13 +197,14 @@ std::size_t Makefile::expand_reference(const TracedText& text, std::size_t dolla
   const bool bracketed = text[next] == '(' || text[next] == '{';
   const std::size_t last = bracketed ? find_closer(text.text(), next) : next;
   if (last == std::string::npos) fail(text.span_at(dollar), "unterminated variable reference");
-  const Span where = text.slice(dollar, last + 1).extent();
+  const Span where = text.extent(dollar, last + 1);
 
   std::optional<TracedText> value;
   if (bracketed) value = call_function(*this, text.slice(next + 1, last), text[next], where);
-  if (!value)
+  if (!value) {
     value =
         bracketed ? expand_named(text.slice(next + 1, last), where) : expand_variable({text[next]}, where);
+  }
   spend(value->size(), where);
   output.append(*value);
   return last + 1;
@@ -203,8 +218,8 @@ TracedText Makefile::expand_named(const TracedText& body, Span where) {
   if (equals == std::string::npos) return expand_variable(name, where);
   const std::string from = name.substr(colon + 1, equals - colon - 1);
   const std::string stem = has_text(from, "%") ? "" : "%";
-  return substitute_pattern(stem + from, stem + name.substr(equals + 1),
-                            expand_variable(name.substr(0, colon), where));
+  return substitute_pattern(*this, stem + from, stem + name.substr(equals + 1),
+                            expand_variable(name.substr(0, colon), where), where);
 }
 
 TracedText Makefile::expand_variable(const std::string& name, Span where) {
@@ -230,6 +245,7 @@ TracedText Makefile::expand_variable(const std::string& name, Span where) {
 TracedText Makefile::expand_with(const std::map<std::string, TracedText>& locals, const TracedText& body) {
   std::map<std::string, Variable, std::less<>> shadowed;
   for (const auto& [name, value] : locals) {
+    spend(0, body.extent());
     shadowed.insert(variables_.extract(name));
     variables_[name] = {value, false, Origin::Automatic};
   }

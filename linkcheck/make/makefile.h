@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "linkcheck/support/environment.h"
+#include "linkcheck/support/files.h"
 #include "linkcheck/support/source.h"
 
 namespace linkcheck {
@@ -24,6 +25,7 @@ struct MakeContext {
   std::function<std::string(const std::string&)> run_shell;
   /// Include files to pass over, because their text has been read under another name.
   Strings already_included;
+  PatternMatcher match = match_pattern;
 };
 
 /// In rising order of precedence.
@@ -85,7 +87,10 @@ class Makefile {
   void add_recipe(std::string line) { recipes_.push_back(std::move(line)); }
   /// Expands `body` with temporary variables, as `foreach` and `call` do.
   TracedText expand_with(const std::map<std::string, TracedText>& locals, const TracedText& body);
-  std::string run_shell(const std::string& script) const;
+  std::string run_shell(const std::string& script, Span where);
+  Strings match(const std::string& pattern, Span where);
+  /// Counts bytes, or steps that cost as much, before they are made. Throws Error past the limit.
+  void spend(std::size_t work, Span where);
   const std::string& folder() const { return context_.folder; }
   [[noreturn]] void fail(Span where, std::string_view problem) const;
 
@@ -93,7 +98,6 @@ class Makefile {
   std::size_t expand_reference(const TracedText& text, std::size_t dollar, TracedText& output);
   TracedText expand_variable(const std::string& name, Span where);
   TracedText expand_named(const TracedText& body, Span where);
-  void spend(std::size_t work, Span where);
 
   Sources& sources_;
   MakeContext context_;
@@ -109,6 +113,8 @@ class Makefile {
 
 /// The index of the parenthesis or brace that closes the one at `open`; npos if there is none.
 std::size_t find_closer(std::string_view text, std::size_t open);
+
+std::size_t trailing_backslashes(std::string_view text);
 
 /// Text as it must be written in a make file to reach the shell unchanged.
 std::string make_quote(std::string_view text);

@@ -9,10 +9,6 @@ using Operator = Makefile::Operator;
 constexpr std::size_t kNone = std::string::npos;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-std::size_t trailing_backslashes(std::string_view text) {
-  return text.size() - (text.find_last_not_of('\\') + 1);
-}
-
 /// Past a `$x`, `$(...)` or `${...}` at `at`; inside those, # and = mean nothing.
 std::size_t skip_reference(std::string_view text, std::size_t at) {
   if (at + 1 >= text.size()) return text.size();
@@ -31,7 +27,7 @@ TracedText join_continuations(const TracedText& line) {
       break;
     }
     const std::size_t backslashes = trailing_backslashes(part.text());
-    part = part.slice(0, part.size() - backslashes + backslashes / 2);
+    part.truncate(part.size() - backslashes + backslashes / 2);
     joined.append(part.slice(0, part.text().find_last_not_of(" \t") + 1));
     if (!joined.text().ends_with(' ')) joined.push_back(' ', line.span_at(end));
     at = std::min(line.text().find_first_not_of(" \t", end + 1), line.size());
@@ -44,7 +40,7 @@ TracedText remove_comment(const TracedText& line) {
   for (std::size_t at = 0; at < line.size();) {
     if (line[at] == '#') {
       const std::size_t backslashes = trailing_backslashes(kept.text());
-      if (backslashes > 0) kept = kept.slice(0, kept.size() - backslashes + backslashes / 2);
+      kept.truncate(kept.size() - backslashes + backslashes / 2);
       if (backslashes % 2 == 0) break;
     }
     const std::size_t next = line[at] == '$' ? skip_reference(line.text(), at) : at + 1;
@@ -105,9 +101,10 @@ class Parser {
   }
 
   void parse() {
-    if (has_text(text_.text(), {"\0", 1}))
+    if (has_text(text_.text(), {"\0", 1})) {
       makefile_.fail(text_.span_at(0),
                      "the file holds NUL bytes, so it is not a make file (or is saved as UTF-16)");
+    }
     while (const std::optional<TracedText> line = next_line()) parse_line(*line);
     if (!conditions_.empty()) makefile_.fail(conditions_.back().where, "this conditional has no `endif`");
   }
@@ -186,6 +183,7 @@ class Parser {
       if (!matches_any("export unexport override private", directive.word)) return false;
       if (directive.word == "override") modifiers.origin = Origin::Override;
       if (directive.word.ends_with("export")) modifiers.exported = directive.word == "export";
+      makefile_.spend(line.size(), directive.where);
       line = directive.rest;
     }
   }
@@ -226,8 +224,9 @@ class Parser {
     if (directive.rest.empty()) makefile_.set_export_all(exported);
     for (const TracedText& name : makefile_.expand(directive.rest).words()) {
       // Naming an unset variable defines it, as a simple one.
-      if (makefile_.find(name.text()) == nullptr)
+      if (makefile_.find(name.text()) == nullptr) {
         makefile_.assign(name.text(), Operator::Simple, {}, Origin::File);
+      }
       makefile_.set_exported(name.text(), exported);
     }
   }
@@ -242,8 +241,9 @@ class Parser {
       return true;
     }
     if (directive.word != "else" && directive.word != "endif") return false;
-    if (conditions_.empty())
+    if (conditions_.empty()) {
       makefile_.fail(directive.where, sformat("`{}` without a conditional", directive.word));
+    }
     if (directive.word == "endif") {
       conditions_.pop_back();
       return true;
@@ -279,8 +279,9 @@ class Parser {
     const std::string& text = test.rest.text();
     const std::size_t close = find_closer(text, 0);
     std::size_t comma = 1;
-    while (comma < close && comma < text.size() && text[comma] != ',')
+    while (comma < close && comma < text.size() && text[comma] != ',') {
       comma = (text[comma] == '(' ? std::min(find_closer(text, comma), text.size()) : comma) + 1;
+    }
     if (close == kNone || comma >= close) invalid(test);
     // Only the blanks next to the comma are dropped.
     return {test.rest.slice(1, text.find_last_not_of(" \t", comma - 1) + 1),
@@ -303,16 +304,19 @@ class Parser {
   void parse_rule(const TracedText& line, bool starts_with_tab) {
     if (starts_with_tab) makefile_.fail(line.extent(), "this line starts with a tab, but is in no rule");
     std::size_t end = 0;
-    while (end < line.size() && line[end] != ';')
+    while (end < line.size() && line[end] != ';') {
       end = line[end] == '$' ? skip_reference(line.text(), end) : end + 1;
+    }
     const TracedText head = makefile_.expand(line.slice(0, end)).trimmed();
     if (head.empty()) return;
     const std::size_t colon = head.text().find(':');
-    if (colon == kNone)
+    if (colon == kNone) {
       makefile_.fail(line.extent(),
                      "this line is neither an assignment nor a rule (make says \"missing separator\")");
-    if (has_text(head.text().substr(colon), "="))
+    }
+    if (has_text(head.text().substr(colon), "=")) {
       makefile_.fail(line.extent(), "target-specific variables are not supported");
+    }
     if (trim(head.text().substr(0, colon)) == ".EXPORT_ALL_VARIABLES") makefile_.set_export_all(true);
     if (end < line.size()) makefile_.add_recipe(line.text().substr(end + 1));
     in_rule_ = true;

@@ -1,7 +1,6 @@
 #include "linkcheck/shell/shell.h"
 
 #include "linkcheck/support/error.h"
-#include "linkcheck/support/files.h"
 
 namespace linkcheck {
 namespace {
@@ -69,8 +68,9 @@ class Splitter {
 
   std::string read_until(char closer) {
     const std::size_t end = text_.find(closer, at_);
-    if (end == std::string::npos)
+    if (end == std::string::npos) {
       throw Error(sformat("the shell finds no closing {} in: {}", closer, trim(text_)));
+    }
     const std::size_t begin = std::exchange(at_, end + 1);
     return text_.substr(begin, end - begin);
   }
@@ -135,8 +135,8 @@ class Splitter {
 
   void end_word() {
     if (in_word_ && !std::exchange(drop_next_word_, false)) {
-      const Span span = line_.slice(start_, at_).extent();
-      const Strings paths = is_pattern_ ? match_pattern(word_, context_.folder) : Strings();
+      const Span span = line_.extent(start_, at_);
+      const Strings paths = is_pattern_ ? context_.match(word_, context_.folder) : Strings();
       for (const std::string& text : paths.empty() ? Strings{word_} : paths) command_.push_back({text, span});
     }
     word_.clear();

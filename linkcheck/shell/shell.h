@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linkcheck/support/environment.h"
+#include "linkcheck/support/files.h"
 #include "linkcheck/support/source.h"
 
 namespace linkcheck {
@@ -16,6 +17,7 @@ struct ShellContext {
   Environment environment;
   /// Runs the script of a backtick or `$(...)` and returns what it printed.
   std::function<std::string(const std::string&)> substitute;
+  PatternMatcher match = match_pattern;
 };
 
 /// Handles quotes, escapes, variables, substitutions, `~`, patterns and comments. Commands are split at

@@ -61,8 +61,9 @@ std::string read_all(int descriptor, const std::string& name) {
     throw_if_interrupted();
     if (count < 0) fail("read", name);
     text.append(buffer.data(), static_cast<std::size_t>(count));
-    if (text.size() > kTextFileLimit)
+    if (text.size() > kTextFileLimit) {
       throw Error(sformat("{} is larger than {} MiB", name, kTextFileLimit >> 20));
+    }
   }
   return text;
 }
@@ -91,13 +92,15 @@ std::string current_folder() { return fs::current_path(); }
 Strings match_pattern(const std::string& pattern, const std::string& folder) {
   const std::string prefix = pattern.starts_with('/') ? "" : join_path(folder, "");
   std::string escaped = prefix;
-  for (const std::string special : {"\\", "*", "?", "["})
+  for (const std::string special : {"\\", "*", "?", "["}) {
     escaped = replace_all(escaped, special, "\\" + special);
+  }
   glob_t matches{};
   Strings paths;
   if (glob((escaped + pattern).c_str(), 0, nullptr, &matches) == 0) {
-    for (std::size_t i = 0; i < matches.gl_pathc; ++i)
+    for (std::size_t i = 0; i < matches.gl_pathc; ++i) {
       paths.emplace_back(matches.gl_pathv[i] + prefix.size());
+    }
   }
   globfree(&matches);
   return paths;

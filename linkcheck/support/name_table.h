@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace linkcheck {
@@ -24,16 +25,23 @@ class NameTable {
   /// Calls `visit(position)` for the entries with this hash, oldest first, until it returns true.
   template <typename Visit>
   std::uint32_t find(std::uint32_t hash, Visit visit) const {
-    for (std::size_t at = hash & mask(); slots_[at].position != kNone; at = (at + 1) & mask()) {
-      if (slots_[at].hash == hash && visit(slots_[at].position)) return slots_[at].position;
+    const std::uint32_t first = slots_[place_of(hash)].position;
+    if (first == kNone || visit(first)) return first;
+    const auto later = later_.find(hash);
+    if (later == later_.end()) return kNone;
+    for (const std::uint32_t position : later->second) {
+      if (visit(position)) return position;
     }
     return kNone;
   }
 
-  /// Entries with one hash stay in order only while the expected size is not exceeded.
   void insert(std::uint32_t hash, std::uint32_t position) {
     if (2 * ++count_ > slots_.size()) grow();
-    place({hash, position});
+    if (Slot& slot = slots_[place_of(hash)]; slot.position == kNone) {
+      slot = {hash, position};
+    } else {
+      later_[hash].push_back(position);
+    }
   }
 
  private:
@@ -42,23 +50,25 @@ class NameTable {
     std::uint32_t position = kNone;
   };
 
-  std::size_t mask() const { return slots_.size() - 1; }
-
-  void place(Slot slot) {
-    std::size_t at = slot.hash & mask();
-    while (slots_[at].position != kNone) at = (at + 1) & mask();
-    slots_[at] = slot;
+  /// The slot that has this hash, or the empty one that would.
+  std::size_t place_of(std::uint32_t hash) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = hash & mask;
+    while (slots_[at].position != kNone && slots_[at].hash != hash) at = (at + 1) & mask;
+    return at;
   }
 
   void grow() {
     std::vector<Slot> old(4 * slots_.size());
     old.swap(slots_);
     for (const Slot slot : old) {
-      if (slot.position != kNone) place(slot);
+      if (slot.position != kNone) slots_[place_of(slot.hash)] = slot;
     }
   }
 
   std::vector<Slot> slots_;
+  /// Repeats stay out of the slots, where each would have to step over all before it.
+  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> later_;
   std::size_t count_ = 0;
 };
 

@@ -63,8 +63,9 @@ class Child {
 
     Strings arguments = invocation.arguments;
     Strings variables;
-    for (const auto& [name, value] : invocation.environment.variables())
+    for (const auto& [name, value] : invocation.environment.variables()) {
       variables.push_back(name + '=' + value);
+    }
     start_error_ = posix_spawn(&id_, program.c_str(), &actions, &attributes, pointers_to(arguments).data(),
                                pointers_to(variables).data());
     running_ = start_error_ == 0;
@@ -83,13 +84,16 @@ class Child {
     return !running_;
   }
 
+  void end_group() const { kill(-id_, SIGKILL); }
+
   void end() {
     if (!running_) return;
     kill(-id_, SIGTERM);
     const Clock::time_point deadline = Clock::now() + kGraceTime;
-    while (!has_finished() && Clock::now() < deadline)
+    while (!has_finished() && Clock::now() < deadline) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    kill(-id_, SIGKILL);
+    }
+    end_group();
     if (running_) waitpid(id_, &status_, 0);
     running_ = false;
   }
@@ -148,7 +152,8 @@ Outcome run(const Invocation& invocation) {
       drain(watched[0], outcome.output, invocation);
       drain(watched[1], outcome.errors, invocation);
     } else if (child.has_finished() && poll(watched.data(), watched.size(), 0) == 0) {
-      break;  // A daemon that it started holds the pipe open.
+      child.end_group();  // Something that it started in the background holds the pipe open.
+      break;
     }
     if (invocation.time_limit.count() > 0 && Clock::now() > deadline) {
       outcome.timed_out = true;
@@ -175,8 +180,9 @@ std::optional<std::string> find_program(const std::string& name, const Environme
   for (const std::string& entry : has_text(name, "/") ? Strings{""} : split(search_path, ':')) {
     std::string path = join_path(folder, join_path(entry, name));
     struct stat status{};
-    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0)
+    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0) {
       return path;
+    }
   }
   return std::nullopt;
 }

@@ -3,13 +3,10 @@
 #include "linkcheck/support/files.h"
 
 namespace linkcheck {
-namespace {
 
 int character_count(std::string_view utf8) {
   return static_cast<int>(std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; }));
 }
-
-}  // namespace
 
 Strings texts_of(const Words& words) {
   Strings texts;
@@ -29,10 +26,10 @@ TracedText TracedText::of_file(std::string_view text, std::uint32_t file) {
   return traced;
 }
 
-Span TracedText::extent() const {
-  if (empty()) return {};
-  const Span first = spans_.front();
-  const Span last = spans_.back();
+Span TracedText::extent(std::size_t begin, std::size_t end) const {
+  if (begin >= end) return {};
+  const Span first = spans_[begin];
+  const Span last = spans_[end - 1];
   if (!first || first.file != last.file || first.begin > last.begin) return {};
   return {first.file, first.begin, last.end};
 }
@@ -75,6 +72,11 @@ void TracedText::append(const TracedText& other) {
 void TracedText::push_back(char c, Span span) {
   text_ += c;
   spans_.push_back(span);
+}
+
+void TracedText::truncate(std::size_t size) {
+  text_.resize(size);
+  spans_.resize(size);
 }
 
 std::uint32_t Sources::add(SourceFile file) {

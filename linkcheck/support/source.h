@@ -57,7 +57,8 @@ class TracedText {
   char operator[](std::size_t at) const { return text_[at]; }
   Span span_at(std::size_t at) const { return spans_[at]; }
   /// From the first character to the last, if they lie in order in one file.
-  Span extent() const;
+  Span extent() const { return extent(0, size()); }
+  Span extent(std::size_t begin, std::size_t end) const;
 
   TracedText slice(std::size_t begin, std::size_t end = std::string::npos) const;
   TracedText trimmed() const;
@@ -67,6 +68,7 @@ class TracedText {
   void append(std::string_view text, Span span = {});
   void append(const TracedText& other);
   void push_back(char c, Span span);
+  void truncate(std::size_t size);
   void set_span(std::size_t at, Span span) { spans_[at] = span; }
 
  private:
@@ -79,6 +81,9 @@ struct SourceFile {
   std::string path;  ///< Absolute; empty for text that is no file, such as a command.
   std::string text;
 };
+
+/// Columns are counted in these.
+int character_count(std::string_view utf8);
 
 struct Location {
   std::string file;

@@ -5,11 +5,19 @@
 #include <fnmatch.h>
 
 #include <charconv>
+#include <cstring>
 
 namespace linkcheck {
 
 std::string format_arguments(std::string_view pattern, fmt::format_args arguments) {
   return fmt::vformat(pattern, arguments);
+}
+
+std::size_t find_text(std::string_view text, std::string_view part, std::size_t from) {
+  if (from >= text.size() || part.empty()) return text.find(part, from);
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found != nullptr ? static_cast<std::size_t>(static_cast<const char*>(found) - text.data())
+                          : std::string_view::npos;
 }
 
 std::string_view trim(std::string_view text) {
@@ -32,7 +40,7 @@ std::string to_upper(std::string_view text) {
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
-  for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
+  for (std::size_t at = 0; !from.empty() && (at = find_text(text, from)) != std::string_view::npos;) {
     result.append(text.substr(0, at)).append(to);
     text.remove_prefix(at + from.size());
   }

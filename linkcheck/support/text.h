@@ -35,6 +35,9 @@ constexpr bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// As find(), in linear time however the two repeat themselves.
+std::size_t find_text(std::string_view text, std::string_view part, std::size_t from = 0);
+
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);

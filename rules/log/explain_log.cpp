@@ -25,8 +25,9 @@ class Explainer {
     for (const Sighting& sighting : sightings_) explain(sighting);
     for (LogFinding& found : findings_) {
       Finding& finding = found.finding;
-      if (finding.notes.empty() && !finding.symbols.empty())
+      if (finding.notes.empty() && !finding.symbols.empty()) {
         finding.notes.push_back("symbols: " + some_of(finding.symbols));
+      }
     }
     std::stable_sort(findings_.begin(), findings_.end(),
                      [](const LogFinding& a, const LogFinding& b) { return a.range.begin < b.range.begin; });
@@ -77,8 +78,9 @@ class Explainer {
                        .stage = meaning.stage,
                        .message = format_arguments(meaning.message, fmt::make_format_args(subject, second)),
                        .advice = std::string(meaning.advice)});
-    if (meaning.subject == Subject::File || meaning.subject == Subject::FileAndSymbol)
+    if (meaning.subject == Subject::File || meaning.subject == Subject::FileAndSymbol) {
       finding.files = {subject};
+    }
     if (meaning.subject == Subject::FileAndSymbol) finding.symbols = {second};
     if (meaning.subject != Subject::Symbols) return;
     std::string symbol = log_.symbol_at(sighting.captures[0]);

@@ -46,16 +46,13 @@ std::string plain_text(std::string_view rest) {
   return text;
 }
 
-int character_count(std::string_view text) {
-  return static_cast<int>(std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
-}
-
 }  // namespace
 
 LogText::LogText(std::string name, std::string_view pasted)
     : name_(std::move(name)), text_(plain_text(pasted)), lower_(to_lower(text_)) {
-  for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1))
+  for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) {
     line_starts_.push_back(at + 1);
+  }
 }
 
 LogWord LogText::after(LogWord word) const {

@@ -6,6 +6,10 @@
 namespace rules {
 namespace {
 
+/// A tool's name may be another's argument, so its words are read again for the one before; but not without
+/// end.
+constexpr int kMostRereadings = 4;
+
 std::string file_of_option(std::string_view option) {
   return option.starts_with("-l:") ? std::string(option.substr(3)) : sformat("lib{}.so", option.substr(2));
 }
@@ -13,8 +17,9 @@ std::string file_of_option(std::string_view option) {
 /// A tool's name also starts its messages, where a colon follows it.
 bool starts_command(const LogText& log, LogWord word) {
   const std::string_view text = log.text_of(word);
-  if (text.starts_with('-') || text.ends_with(".o") || log.text().substr(word.end).starts_with(':'))
+  if (text.starts_with('-') || text.ends_with(".o") || log.text().substr(word.end).starts_with(':')) {
     return false;
+  }
   const std::string name = base_name(text);
   return dialect_of(name) != Dialect::Unknown &&
          !matches_any("lib* *.a *.c *.c[cu] *.cpp *.[fF] *.[fF][09]?", name) &&
@@ -46,12 +51,17 @@ const Family* family_of_option(std::string_view option) { return family_of_name(
 
 std::optional<LoggedLink> LoggedLink::find(const LogText& log, std::size_t floor, LogWord message) {
   std::size_t limit = message.begin;
+  int rereadings = 0;
   for (LogWord word = log.before(message); word && word.begin >= floor; word = log.before(word)) {
     if (!starts_command(log, word)) continue;
     Command command;
     command.arguments = parse_arguments(arguments_after(log, word, limit));
-    if (!command.has("-o?* -l?*")) continue;
-    limit = word.begin;
+    const bool complete = command.has("-o?* -l?*");
+    if (complete || ++rereadings > kMostRereadings) {
+      limit = word.begin;
+      rereadings = 0;
+    }
+    if (!complete) continue;
     if (command.has("-c -dc -E -S")) continue;
     LoggedLink link{.line = log.line_of(word.begin), .tool = base_name(log.text_of(word))};
     for (const Argument& argument : command.arguments) {

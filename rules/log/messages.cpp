@@ -313,8 +313,9 @@ std::unordered_map<std::string_view, std::vector<const Candidate*>> by_anchor(
 std::vector<Sighting> find_messages(const LogText& log) {
   std::vector<Candidate> candidates;
   for (const Meaning& meaning : kMeanings) {
-    for (const std::string& pattern : split(meaning.patterns, ';'))
+    for (const std::string& pattern : split(meaning.patterns, ';')) {
       candidates.push_back({LogPattern(pattern), &meaning});
+    }
   }
   const auto index = by_anchor(candidates);
 

@@ -1,5 +1,6 @@
 #include "rules/log/undefined_symbols.h"
 
+#include <climits>
 #include <map>
 #include <set>
 
@@ -63,20 +64,22 @@ Clue clue_in(const std::string& symbol, const std::string& version) {
   const std::size_t parenthesis = symbol.find('(');
   if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version)) return {Cause::NewerVersion, {}};
   if (parenthesis != std::string::npos && !has_text(symbol.substr(0, parenthesis), "::") &&
-      owner_of_symbol(symbol.substr(0, parenthesis)).known())
+      owner_of_symbol(symbol.substr(0, parenthesis)).known()) {
     return {Cause::CppLinkage, {}};
+  }
   if (symbol.starts_with("__cudaRegisterLinkedBinary")) return {Cause::DeviceLink, {}};
   if (matches_any(kRemovedFromMpi, symbol)) return {Cause::RemovedMpi, {}};
   if (symbol == "main" || symbol == "MAIN__" || symbol == "MAIN_") return {Cause::Main, {}};
-  if (std::string module = fortran_module_of(symbol); !module.empty())
+  if (std::string module = fortran_module_of(symbol); !module.empty()) {
     return {Cause::FortranModule, std::move(module)};
+  }
   return {Cause::Library, owner_of(symbol).name()};
 }
 
 /// libx.a from "libx.a(y.o):y.c:function"; empty if the word names no input of a link.
 std::string input_named_by(std::string_view word) {
   const std::string_view path = word.substr(0, word.find_first_of("(:"));
-  return std::string(matches_any("*.[ao] *.so *.so.*", path) ? path : "");
+  return std::string(path.size() < PATH_MAX && matches_any("*.[ao] *.so *.so.*", path) ? path : "");
 }
 
 /// lld names the user after the symbol. The others name it before, and GNU ld only when it changes.
@@ -103,24 +106,30 @@ std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>
   bool input_lost = false;
   for (std::size_t i = 0; i < sightings.size(); ++i) {
     const Sighting& sighting = sightings[i];
-    if (sighting.meaning->kind == Kind::DependencyNotFound)
+    if (sighting.meaning->kind == Kind::DependencyNotFound) {
       lost_dependencies.emplace(log.text_of(sighting.captures[1]), log.text_of(sighting.captures[0]));
+    }
     // gold carries on without an input that it cannot find, and then misses all that it would have defined.
-    if (sighting.meaning->kind == Kind::LibraryNotFound || sighting.meaning->rule == "path-missing")
+    if (sighting.meaning->kind == Kind::LibraryNotFound || sighting.meaning->rule == "path-missing") {
       input_lost = sighting.meaning->stage == Stage::Link;
+    }
     if (sighting.meaning->kind == Kind::Failure) input_lost = false;
     if (sighting.meaning->kind != Kind::Undefined || input_lost) continue;
-    if (std::string named = user_near(log, sighting, i == 0 ? 0 : sightings[i - 1].range.end); !named.empty())
+    if (std::string named = user_near(log, sighting, i == 0 ? 0 : sightings[i - 1].range.end);
+        !named.empty()) {
       user = std::move(named);
+    }
     const std::string spelling = log.symbol_at(sighting.captures[0]);
     const std::string symbol = spelling.substr(0, spelling.find('@'));
     if (symbol.empty() || !seen.insert(symbol).second) continue;
 
     Clue clue = clue_in(symbol, symbol == spelling ? "" : spelling.substr(spelling.rfind('@') + 1));
-    if (const auto lost = lost_dependencies.find(user); lost != lost_dependencies.end())
+    if (const auto lost = lost_dependencies.find(user); lost != lost_dependencies.end()) {
       clue = {Cause::LostDependency, lost->second};
-    if (i + 1 < sightings.size() && sightings[i + 1].meaning->kind == Kind::DefinedIndirectly)
+    }
+    if (i + 1 < sightings.size() && sightings[i + 1].meaning->kind == Kind::DefinedIndirectly) {
       clue = {Cause::IndirectLibrary, std::string(log.text_of(sightings[i + 1].captures[0]))};
+    }
     const auto [slot, is_new] = positions.try_emplace(clue, groups.size());
     if (is_new) groups.push_back({clue, owner_of(symbol), sighting.range, user, {}});
     groups[slot->second].symbols.push_back(symbol);
@@ -140,8 +149,9 @@ std::string options_for(const Family& family) {
 
 std::string advice_to_add(const SymbolOwner& owner, const Family* family) {
   if (owner.role == Role::Mpi) return "link with the MPI wrapper (mpicc) that compiled the objects";
-  if (owner.role == Role::OpenMp && family == nullptr)
+  if (owner.role == Role::OpenMp && family == nullptr) {
     return "link with the compiler's OpenMP flag (-fopenmp)";
+  }
   if (family != nullptr) {
     return family->link_sets.empty()
                ? install_advice(*family)
@@ -214,10 +224,11 @@ class CommandEvidence {
   }
 
   void blame_absence() {
-    if (group_.owner.known())
+    if (group_.owner.known()) {
       finding_.message = sformat(
           "nothing on the link line is {}",
           group_.owner.role == Role::Other ? group_.owner.name() : "a library for " + group_.owner.name());
+    }
     if (const std::string folder = link_.folder_for(group_.owner); !folder.empty()) {
       const Family* family = family_hinted_by(folder, group_.owner.role);
       finding_.notes.push_back(sformat("-L{} is searched, but no -l names {}", folder, family->name));
@@ -226,9 +237,10 @@ class CommandEvidence {
     const LoggedLink::Input* shim = find_first(link_.inputs, [](const LoggedLink::Input& input) {
       return input.family != nullptr && (input.family->role == Role::GpuBlas || input.family->id == "cublas");
     });
-    if (shim != nullptr && group_.owner.role == Role::Blas)
+    if (shim != nullptr && group_.owner.role == Role::Blas) {
       finding_.notes.push_back(
           sformat("`{}` serves the GPU, and does not replace a CPU BLAS", shim->spelling));
+    }
   }
 
   const LoggedLink& link_;

@@ -113,9 +113,8 @@ Target HplBuild::target() {
       append(question, flag->words);
     triplet = machine_.toolchain.ask(question, compile_).output;
   }
-  const std::string name = replace_all(triplet.substr(0, triplet.find('-')), "powerpc", "ppc");
-  const bool narrow = matches_any("i?86", name) || (name == "x86_64" && compile_.has("-m32"));
-  const Processor* processor = processor_named(narrow ? "i386" : name);
+  const bool narrow = triplet.starts_with("x86_64") && compile_.has("-m32");
+  const Processor* processor = processor_of_triplet(narrow ? "i386" : triplet);
   return target_ = processor != nullptr ? processor->target : host_target();
 }
 
