@@ -3,6 +3,7 @@ project(hpl-doctor VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HPL_DOCTOR_TOOL "Build hpl-doctor (needs LLVM); OFF builds the solver alone" ON)
 option(HPL_DOCTOR_TESTS "Build the tests and benchmarks" ON)
+option(HPL_DOCTOR_SANITIZE "Build with ASan and UBSan, and build the fuzzer (needs Clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -13,12 +14,23 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
+if(HPL_DOCTOR_SANITIZE)
+  # Assertions in libstdc++ and LLVM's headers catch an index that stays inside some other allocation.
+  add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 add_subdirectory(hpl)
 if(HPL_DOCTOR_TOOL)
   add_subdirectory(linkcheck)
   add_subdirectory(rules)
   add_subdirectory(tool)
+  if(HPL_DOCTOR_SANITIZE)
+    foreach(parsers hpl_dat linkcheck elf_reader rules)
+      target_compile_options(${parsers} PRIVATE -fsanitize=fuzzer-no-link)
+    endforeach()
+  endif()
 
   install(FILES README.md CHANGELOG.md DESTINATION share/doc/hpl-doctor)
   install(DIRECTORY docs examples DESTINATION share/doc/hpl-doctor PATTERN *.1 EXCLUDE PATTERN bin EXCLUDE)

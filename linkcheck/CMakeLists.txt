@@ -27,13 +27,22 @@ find_package(fmt REQUIRED)
 get_target_property(fmt_includes fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(linkcheck STATIC ${sources})
-target_compile_features(linkcheck PUBLIC cxx_std_20)
+add_library(linkcheck_options INTERFACE)
+target_compile_features(linkcheck_options INTERFACE cxx_std_20)
 # Structs are built with designated initialisers that leave the other members at their defaults.
-target_compile_options(linkcheck PUBLIC -Wno-missing-field-initializers)
-target_include_directories(linkcheck PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(linkcheck SYSTEM PUBLIC ${fmt_includes}
-                           PRIVATE ${llvm_includes} ${archive_includes} ${squashfuse_includes})
-target_link_libraries(linkcheck PUBLIC Threads::Threads
+target_compile_options(linkcheck_options INTERFACE -Wno-missing-field-initializers)
+target_include_directories(linkcheck_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(linkcheck_options SYSTEM INTERFACE ${fmt_includes})
+
+# The only sources that see LLVM.
+set(reader_sources elf/archive_reader.cpp elf/elf_object.cpp elf/linked_elf.cpp elf/lto_reader.cpp elf/reader.cpp)
+add_library(elf_reader OBJECT ${reader_sources})
+target_include_directories(elf_reader SYSTEM PRIVATE ${llvm_includes})
+target_link_libraries(elf_reader PRIVATE linkcheck_options)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${reader_sources})
+add_library(linkcheck STATIC ${sources} $<TARGET_OBJECTS:elf_reader>)
+target_include_directories(linkcheck SYSTEM PRIVATE ${archive_includes} ${squashfuse_includes})
+target_link_libraries(linkcheck PUBLIC linkcheck_options Threads::Threads
                       PRIVATE ${llvm_libraries} ${image_libraries} nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -16,7 +16,7 @@ set_source_files_properties(arguments.cpp render/sarif.cpp
 add_executable(hpl-doctor main.cpp)
 target_link_libraries(hpl-doctor PRIVATE tool)
 target_link_options(hpl-doctor PRIVATE -Wl,--gc-sections)
-if(HPL_DOCTOR_STATIC)
+if(HPL_DOCTOR_STATIC AND NOT HPL_DOCTOR_SANITIZE)
   target_link_options(hpl-doctor PRIVATE -static)
 endif()
 

@@ -2,56 +2,17 @@
 #include <elf.h>
 #include <gmock/gmock.h>
 
-#include <array>
 #include <cstring>
 
 #include "linkcheck/elf/fatbin.h"
 #include "linkcheck/elf/file_set.h"
-#include "linkcheck/elf/reader.h"
+#include "tests/support/binaries.h"
 #include "tests/support/workspace.h"
 
 namespace tests {
 namespace {
 
 using testing::ElementsAre;
-
-/// Asks all that the replays ask, and returns how many symbols there were.
-std::size_t query(const Binary& binary) {
-  std::size_t count = binary.symbols().size();
-  for (const Symbol& symbol : binary.symbols()) binary.binds_at_load(symbol.name);
-  for (const std::string_view name : binary.export_names()) count += binary.defines(name) ? 1 : 0;
-  const std::vector<Section> sections = binary.sections();
-  std::vector<Relocation> relocations;
-  for (const Section& section : sections) {
-    EXPECT_LT(section.follows, sections.size());
-    binary.read_relocations(section, relocations);
-    for (const Relocation& relocation : relocations) {
-      EXPECT_LT(relocation.section, sections.size());
-      EXPECT_TRUE(relocation.symbol == Relocation::kLocal || relocation.symbol < binary.symbols().size());
-    }
-  }
-  binary.has_relocation(std::array<std::uint32_t, 1>{R_X86_64_32});
-  for_each_gpu_container(binary, [](const std::vector<GpuCode>&) { return true; });
-  return count;
-}
-
-/// None if the bytes are refused as damaged.
-std::optional<std::size_t> count_symbols(std::string_view bytes) {
-  try {
-    if (!is_archive(bytes)) return query(*read_binary(bytes));
-    const auto archive = read_archive(bytes, [](const std::string&) { return std::nullopt; });
-    std::size_t count = 0;
-    for (std::uint32_t position = 0; position < archive->index().size(); ++position)
-      archive->member_at(position);
-    for (const ArchiveMember* member : archive->members()) {
-      if (!member->binary) return std::nullopt;
-      count += query(*member->binary);
-    }
-    return count;
-  } catch (const Damaged&) {
-    return std::nullopt;
-  }
-}
 
 class Reader : public testing::Test {
  protected:
@@ -101,24 +62,9 @@ TEST_F(Reader, ReadsALibraryAsTheLoaderDoes) {
   EXPECT_FALSE(count_symbols(library.substr(0, library.size() / 4)));
 }
 
-TEST_F(Reader, RefusesOrSurvivesAnyDamage) {
-  const int rounds = setting("ORACLE_CASES", 1000);
+TEST_F(Reader, FindsTheSymbolsOfEveryKindOfFile) {
   for (const char* name : {"a.o", "a.a", "a.so", "sysv.so", "gcc.o", "llvm.o"}) {
-    const std::string whole = workspace_.read(name);
-    ASSERT_GT(count_symbols(whole).value_or(0), 2) << name;
-    Dice dice(static_cast<std::uint32_t>(setting("ORACLE_SEED", 1)));
-    int refused = 0;
-    for (int round = 0; round < rounds; ++round) {
-      // An exact allocation, so that a sanitizer sees any read past the end.
-      std::vector<char> bytes(
-          whole.begin(), dice.percent(10) ? whole.begin() + 8 + dice.below(whole.size() - 8) : whole.end());
-      for (int count = dice.between(1, 8); count > 0; --count)
-        bytes[static_cast<std::size_t>(dice.below(bytes.size()))] =
-            static_cast<char>(dice.percent(30) ? 0xff : dice.below(256));
-      refused += static_cast<int>(!count_symbols({bytes.data(), bytes.size()}));
-    }
-    EXPECT_GT(refused, rounds / 50) << name;
-    EXPECT_LT(refused, rounds * 9 / 10) << name;
+    EXPECT_GT(count_symbols(workspace_.read(name)).value_or(0), 2) << name;
   }
 }
 
