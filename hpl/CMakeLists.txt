@@ -14,8 +14,11 @@ add_library(hpl_dat STATIC dat/hpl_dat.cpp dat/words.cpp)
 target_include_directories(hpl_dat PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_compile_features(hpl_dat PUBLIC cxx_std_17)
 
+add_library(hpl_core STATIC core/modular.cpp)
+target_link_libraries(hpl_core PUBLIC hpl_dat)
+
 add_library(hpl_cpu STATIC cpu/blas.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/kernels.cpp cpu/scheduler.cpp)
-target_link_libraries(hpl_cpu PUBLIC hpl_dat BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(hpl_cpu PUBLIC hpl_core BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(hpl_solver STATIC
   app/json_report.cpp app/options.cpp app/test_case.cpp app/text_report.cpp
@@ -45,10 +48,11 @@ if(HPL_WITH_CUDA)
   find_package(CUDAToolkit REQUIRED)
 
   add_library(hpl_cuda STATIC
-    cuda/cuda_backend.cpp cuda/lane.cpp cuda/leaf.cu cuda/matrix_kernels.cu cuda/triangle.cu)
+    cuda/cuda_backend.cpp cuda/cuda_emulator.cpp cuda/int8_product.cpp cuda/lane.cpp
+    cuda/leaf.cu cuda/matrix_kernels.cu cuda/residue_kernels.cu cuda/triangle.cu)
   target_compile_features(hpl_cuda PRIVATE cuda_std_17)
   target_compile_definitions(hpl_cuda PUBLIC HPL_WITH_CUDA)
-  target_link_libraries(hpl_cuda PUBLIC hpl_dat CUDA::cublas CUDA::cudart)
+  target_link_libraries(hpl_cuda PUBLIC hpl_core CUDA::cublas CUDA::cublasLt CUDA::cudart)
   target_link_libraries(hpl_solver PUBLIC hpl_cuda)
 endif()
 

@@ -130,15 +130,15 @@ ProgressObserver progress_printer() {
   };
 }
 
-void run_grid(const Grid& grid, const Dat& dat, Backend& backend, const Output& report,
+void run_grid(const Grid& grid, const Dat& dat, Backend& backend, Arithmetic arithmetic, const Output& report,
               std::vector<TestResult>& results) {
-  TestRunner runner(grid, backend);
+  TestRunner runner(grid, backend, arithmetic);
   for (const Index n : dat.sizes) {
     for (const int nb : dat.block_sizes) {
       for (const std::string& variant : variant_codes(dat)) {
         const ProgressObserver observer = grid.all.rank() == 0 ? progress_printer() : [](double) {};
         results.push_back(runner.run({variant, n, nb, grid.shape}, dat.threshold, observer));
-        report.write(text_result(results.back(), results.size() == 1));
+        report.write(text_result(results.back(), results.size() == 1, arithmetic));
       }
     }
   }
@@ -154,9 +154,12 @@ bool run(const Communicator& world, const Options& options) {
   const bool computes = world.rank() < needed;
   const Communicator node = world.split(computes, world.rank()).node();
   std::unique_ptr<Backend> backend;
+  std::unique_ptr<Emulator> emulator;
   together(world, [&] {
     if (computes) backend = make_backend(options.use_cuda, node);
+    if (computes && options.emulates) emulator = backend->make_emulator();
   });
+  const Arithmetic arithmetic{emulator.get(), options.moduli};
 
   const int sharers = computes ? count_sharers(node, *backend) : 0;
 
@@ -167,7 +170,8 @@ bool run(const Communicator& world, const Options& options) {
     if (world.rank() != 0) return;
     report = open_report(dat);
     if (!options.json.empty()) json = Output(options.json);
-    platform = {backend->traits(), MpiSession::library(), world.size(), sharers, needs_staging(*backend)};
+    platform = {backend->traits(), MpiSession::library(),   world.size(),
+                sharers,           needs_staging(*backend), arithmetic};
     report.write(text_header(dat, platform));
   });
 
@@ -175,7 +179,8 @@ bool run(const Communicator& world, const Options& options) {
   for (const GridShape& shape : dat.grids) {
     const bool member = world.rank() < shape.p * shape.q;
     Communicator members = world.split(member, world.rank());
-    if (member) run_grid(Grid(std::move(members), shape, dat.rank_order), dat, *backend, report, results);
+    if (member)
+      run_grid(Grid(std::move(members), shape, dat.rank_order), dat, *backend, arithmetic, report, results);
     world.sleeping_barrier();
   }
   report.write(text_summary(results, dat.threshold > 0));

@@ -42,6 +42,9 @@ std::string test_object(const TestResult& result, const std::string& indent) {
     members.emplace_back("reason", quote(result.skip_reason));
   } else {
     members.insert(members.end(), {{"panel_width", to_string(result.plan.widest)},
+                                   {"workspace_bytes", to_string(result.workspace_bytes)},
+                                   {"emulated_columns", to_string(result.plan.emulation.end)},
+                                   {"early_columns", to_string(result.plan.emulation.early_end)},
                                    {"seconds", real(result.seconds)},
                                    {"gflops", real(result.gflops())},
                                    {"untimed_seconds", real(result.untimed_seconds)}});
@@ -59,6 +62,7 @@ std::string test_object(const TestResult& result, const std::string& indent) {
 
 std::string json_report(const Dat& dat, const Platform& platform, const std::vector<TestResult>& results) {
   const std::string indent = "    ";
+  const bool emulates = platform.arithmetic.emulator != nullptr;
   std::string tests;
   for (const TestResult& result : results) {
     tests += (tests.empty() ? "\n" : ",\n") + indent + test_object(result, indent);
@@ -67,7 +71,8 @@ std::string json_report(const Dat& dat, const Platform& platform, const std::vec
              {{"schema", "1"},
               {"ok", all_passed(results) ? "true" : "false"},
               {"backend", quote(platform.backend.name)},
-              {"fp64", quote("native")},
+              {"fp64", quote(emulates ? "emulated" : "native")},
+              {"moduli", emulates ? std::to_string(platform.arithmetic.most_moduli()) : "null"},
               {"device", quote(platform.backend.device)},
               {"blas", quote(platform.backend.blas)},
               {"threads", platform.backend.threads > 0 ? std::to_string(platform.backend.threads) : "null"},

@@ -1,6 +1,25 @@
 #include "hpl/app/options.h"
 
+#include "hpl/core/format.h"
+#include "hpl/core/modular.h"
+
 namespace hpl {
+namespace {
+
+/// Whether `value` is the second of the two words that an option takes.
+bool is_second(const std::string& option, const std::string& value, const char* first, const char* second) {
+  if (value == first || value == second) return value == second;
+  throw UsageError(format("%s takes %s or %s, not `%s`", option.c_str(), first, second, value.c_str()));
+}
+
+int parse_moduli(const std::string& value) {
+  for (int count = kFewestModuli; count <= kMostModuli; ++count) {
+    if (value == std::to_string(count)) return count;
+  }
+  throw UsageError(format("--moduli takes %d to %d, not `%s`", kFewestModuli, kMostModuli, value.c_str()));
+}
+
+}  // namespace
 
 Options parse_options(const std::vector<std::string>& arguments) {
   Options options;
@@ -23,15 +42,16 @@ Options parse_options(const std::vector<std::string>& arguments) {
     } else if (name == "--json") {
       options.json = value();
     } else if (name == "--backend") {
-      const std::string backend = value();
-      if (backend != "cpu" && backend != "cuda") {
-        throw UsageError("unknown back end `" + backend + "`; there are cpu and cuda");
-      }
-      options.use_cuda = backend == "cuda";
+      options.use_cuda = is_second(name, value(), "cpu", "cuda");
+    } else if (name == "--fp64") {
+      options.emulates = is_second(name, value(), "native", "emulated");
+    } else if (name == "--moduli") {
+      options.moduli = parse_moduli(value());
     } else {
       throw UsageError("unknown argument `" + argument + "`");
     }
   }
+  if (options.moduli > 0 && !options.emulates) throw UsageError("--moduli needs --fp64=emulated");
   return options;
 }
 
@@ -43,6 +63,10 @@ std::string usage() {
              "  --backend=cpu|cuda  where to compute (default: ") +
          (kBuiltWithCuda ? "cuda" : "cpu; this xhpl was built without CUDA") +
          ")\n"
+         "  --fp64=native|emulated\n"
+         "                      emulated does the large updates on a GPU's INT8 tensor cores; it is\n"
+         "                      faster, and not valid for the TOP500 (default: native)\n"
+         "  --moduli N          emulate with N moduli throughout, from 13 to 16; more are more accurate\n"
          "  --input FILE        read FILE instead of ./HPL.dat\n"
          "  --json FILE         also write the results to FILE, as JSON\n"
          "  -h, --help          print this and exit\n"

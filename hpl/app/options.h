@@ -16,6 +16,8 @@ inline constexpr bool kBuiltWithCuda = false;
 
 struct Options {
   bool use_cuda = kBuiltWithCuda;
+  bool emulates = false;
+  int moduli = 0;  ///< 0 leaves the number to the solver.
   std::string input = "HPL.dat";
   std::string json;  ///< Empty for none.
   bool help = false;

@@ -19,11 +19,12 @@ struct Platform {
   int ranks = 1;
   int ranks_on_device = 1;
   bool stages_messages = false;
+  Arithmetic arithmetic;
 };
 
 std::string text_header(const Dat& dat, const Platform& platform);
 /// netlib repeats the column titles for each test only when it checks them.
-std::string text_result(const TestResult& result, bool first);
+std::string text_result(const TestResult& result, bool first, Arithmetic arithmetic);
 std::string text_summary(const std::vector<TestResult>& results, bool checked);
 std::string text_progress(double fraction, double elapsed_seconds);
 

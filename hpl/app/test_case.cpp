@@ -27,11 +27,12 @@ std::vector<std::string> variant_codes(const Dat& dat) {
   return codes;
 }
 
-TestRunner::TestRunner(const Grid& grid, Backend& backend)
+TestRunner::TestRunner(const Grid& grid, Backend& backend, Arithmetic arithmetic)
     : grid_(grid),
       backend_(backend),
+      emulator_(arithmetic.emulator),
       transport_(make_transport(grid.all, backend)),
-      planner_(grid, backend) {}
+      planner_(grid, backend, arithmetic) {}
 
 TestResult TestRunner::run(const TestCase& test, double threshold, const ProgressObserver& observer) {
   TestResult result;
@@ -42,10 +43,12 @@ TestResult TestRunner::run(const TestCase& test, double threshold, const Progres
     return result;
   }
   result.plan = *plan;
+  result.workspace_bytes = bytes_of<double>(Footprint(*plan, grid_.shape).workspace());
   warm_up(test);
+  warm_up_emulator(*plan);
 
   const System system(*plan, grid_, backend_, kNetlibSeed);
-  Solver solver(system, *transport_);
+  Solver solver(system, *transport_, emulator_);
   const double began = MPI_Wtime();
   system.generate();
 
@@ -73,7 +76,19 @@ void TestRunner::warm_up(const TestCase& test) {
   warmed_order_ = order;
   const System system(planner_.plan(order, test.nb).value(), grid_, backend_, kNetlibSeed + 1);
   system.generate();
-  Solver(system, *transport_).solve([](double) {});
+  Solver(system, *transport_, emulator_).solve([](double) {});
+}
+
+/// A system of that order is too small to be emulated. This one is as small as gives every rank a product.
+void TestRunner::warm_up_emulator(const Plan& plan) {
+  if (plan.emulation.end == 0) return;
+  Plan smaller = plan;
+  smaller.n = std::min(plan.n, plan.block * (2 + std::max(grid_.shape.p, grid_.shape.q)));
+  smaller.emulation.end = smaller.n;
+  smaller.emulation.early_end = std::min(plan.emulation.early_end, plan.widest);
+  const System system(smaller, grid_, backend_, kNetlibSeed + 1);
+  system.generate();
+  Solver(system, *transport_, emulator_).solve([](double) {});
 }
 
 }  // namespace hpl

@@ -29,6 +29,7 @@ struct TestResult {
   Verdict verdict = Verdict::kSkipped;
   std::string skip_reason;
   Plan plan;
+  std::size_t workspace_bytes = 0;  ///< On each rank, beyond its share of the matrix.
   double seconds = 0;
   double untimed_seconds = 0;  ///< Generating and checking the matrix.
   std::time_t start_time = 0;
@@ -47,15 +48,17 @@ std::vector<std::string> variant_codes(const Dat& dat);
 /// Runs tests on one grid. Everything here is collective over it.
 class TestRunner {
  public:
-  TestRunner(const Grid& grid, Backend& backend);
+  TestRunner(const Grid& grid, Backend& backend, Arithmetic arithmetic);
 
   TestResult run(const TestCase& test, double threshold, const ProgressObserver& observer);
 
  private:
   void warm_up(const TestCase& test);
+  void warm_up_emulator(const Plan& plan);
 
   const Grid& grid_;
   Backend& backend_;
+  Emulator* emulator_;
   std::unique_ptr<Transport> transport_;
   Planner planner_;
   Index warmed_order_ = 0;

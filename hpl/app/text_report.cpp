@@ -31,6 +31,21 @@ std::string list(const char* label, const std::vector<Value>& values) {
   return list(label, values, [](Value value) { return to_string(value); });
 }
 
+std::string describe_arithmetic(Arithmetic arithmetic) {
+  if (arithmetic.emulator == nullptr) return "native FP64";
+  const int most = arithmetic.most_moduli();
+  const std::string early = arithmetic.moduli == 0 ? format(" (%d in the early ones)", most - 1) : "";
+  return format("EMULATED FP64: not valid for the TOP500\nEmulation: large updates in INT8, with %d moduli%s",
+                most, early.c_str());
+}
+
+std::string describe_emulation(const EmulationPlan& plan) {
+  if (plan.end == 0)
+    return "FP64 used: native, for emulation would not gain at this N or does not fit in memory\n";
+  return format("FP64 used: EMULATED in the updates from the panels before column %d\n",
+                static_cast<int>(plan.end));
+}
+
 std::string describe_platform(const Platform& platform) {
   const BackendTraits& backend = platform.backend;
   std::string route;
@@ -42,7 +57,7 @@ std::string describe_platform(const Platform& platform) {
   const std::string threads =
       backend.threads > 0 ? to_string(backend.threads) + " per rank" : "left to the BLAS";
 
-  std::string text = "Back end : " + backend.name + ", native FP64\n";
+  std::string text = "Back end : " + backend.name + ", " + describe_arithmetic(platform.arithmetic) + "\n";
   text += "Device   : " + backend.device + sharing + "\n";
   text += "BLAS     : " + backend.blas + "\n";
   text += "Threads  : " + threads + "\n";
@@ -140,7 +155,7 @@ std::string text_header(const Dat& dat, const Platform& platform) {
   return text;
 }
 
-std::string text_result(const TestResult& result, bool first) {
+std::string text_result(const TestResult& result, bool first, Arithmetic arithmetic) {
   if (result.verdict == Verdict::kSkipped) return "HPL ERROR: " + result.skip_reason + ". Skip.\n\n";
   const bool checked = result.verdict != Verdict::kUnchecked;
   const TestCase& test = result.test;
@@ -154,6 +169,7 @@ std::string text_result(const TestResult& result, bool first) {
   text += "HPL_pdgesv() start time " + time_stamp(result.start_time) + "\n\n";
   text += "HPL_pdgesv() end time   " + time_stamp(result.end_time) + "\n\n";
   if (checked) text += rule('-') + describe_residual(result);
+  if (arithmetic.emulator != nullptr) text += describe_emulation(result.plan.emulation);
   return text + "Blocking used: panels of " + (result.plan.tapers ? "up to " : "") +
          to_string(result.plan.widest) + " columns\n";
 }

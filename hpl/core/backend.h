@@ -66,6 +66,8 @@ struct BackendTraits {
   Index warm_up_order = 0;  ///< A solve of this order calls on every part of the libraries.
 };
 
+class Emulator;
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -121,6 +123,9 @@ class Backend {
   virtual void subtract_vector_product(MatrixView a, const double* x, double* y) = 0;
   /// x = U^-1 x, for a row-major upper triangle.
   virtual void solve_upper(MatrixView u, double* x) = 0;
+
+  /// It works on this back end's lanes, and must not outlive it. Throws if the processor cannot emulate.
+  virtual std::unique_ptr<Emulator> make_emulator() = 0;
 };
 
 }  // namespace hpl

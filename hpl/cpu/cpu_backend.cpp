@@ -7,7 +7,9 @@
 #include <cstring>
 #include <limits>
 #include <new>
+#include <stdexcept>
 
+#include "hpl/core/emulator.h"
 #include "hpl/core/fillers.h"
 #include "hpl/cpu/blas.h"
 #include "hpl/cpu/host.h"
@@ -152,6 +154,10 @@ class CpuBackend final : public Backend {
 
   void solve_upper(MatrixView u, double* x) override {
     if (!u.empty()) blas::solve_upper(u, x);
+  }
+
+  std::unique_ptr<Emulator> make_emulator() override {
+    throw std::runtime_error("--fp64=emulated needs the CUDA back end; a CPU's own FP64 is faster");
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "hpl/core/format.h"
+#include "hpl/cuda/cuda_emulator.h"
 #include "hpl/cuda/kernels.h"
 #include "hpl/cuda/lane.h"
 #include "hpl/cuda/leaf.h"
@@ -110,6 +111,10 @@ class CudaBackend final : public Backend {
     panel_.subtract_vector_product(a, x, y);
   }
   void solve_upper(MatrixView u, double* x) override { panel_.solve_upper(u, x); }
+
+  std::unique_ptr<Emulator> make_emulator() override {
+    return cuda::make_emulator(panel_.stream(), update_.stream());
+  }
 
  private:
   cuda::LaneStream& on(Lane lane) { return lane == Lane::kPanel ? panel_ : update_; }

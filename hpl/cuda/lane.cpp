@@ -13,17 +13,10 @@ namespace {
 constexpr double kOne = 1;
 constexpr double kMinusOne = -1;
 
-void check(cublasStatus_t status, const char* call) {
-  if (status != CUBLAS_STATUS_SUCCESS)
-    throw std::runtime_error(format("%s failed with status %d", call, status));
-}
-
 int narrow(Index value) { return static_cast<int>(value); }
 cublasOperation_t form(MatrixView a) { return a.row_major() ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
 }  // namespace
-
-#define HPL_CUBLAS(function, ...) check(function(__VA_ARGS__), #function)
 
 LaneStream::LaneStream(Lane lane) : inverse_(allocate(sizeof(double) * kLargestTriangle * kLargestTriangle)) {
   int lowest = 0;
@@ -35,9 +28,9 @@ LaneStream::LaneStream(Lane lane) : inverse_(allocate(sizeof(double) * kLargestT
   stream_.reset(stream);
 
   cublasHandle_t blas = nullptr;
-  HPL_CUBLAS(cublasCreate, &blas);
+  HPL_CUDA(cublasCreate, &blas);
   blas_.reset(blas);
-  HPL_CUBLAS(cublasSetStream, blas, stream);
+  HPL_CUDA(cublasSetStream, blas, stream);
 
   for (auto& slot : events_) {
     cudaEvent_t event = nullptr;
@@ -49,7 +42,7 @@ LaneStream::LaneStream(Lane lane) : inverse_(allocate(sizeof(double) * kLargestT
 std::string LaneStream::blas_version() const {
   const auto part = [](libraryPropertyType property) {
     int value = 0;
-    HPL_CUBLAS(cublasGetProperty, property, &value);
+    HPL_CUDA(cublasGetProperty, property, &value);
     return value;
   };
   return format("cuBLAS %d.%d.%d", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL));
@@ -72,9 +65,9 @@ void LaneStream::multiply(double alpha, MatrixView a, MatrixView b, double beta,
     return;
   }
   const BlasProduct p = BlasProduct::of(a, b, c);
-  HPL_CUBLAS(cublasDgemm, blas_.get(), form(p.a), form(p.b), narrow(p.c.rows), narrow(p.c.cols),
-             narrow(p.a.cols), &alpha, p.a.data, narrow(p.a.stride), p.b.data, narrow(p.b.stride), &beta,
-             p.c.data, narrow(p.c.stride));
+  HPL_CUDA(cublasDgemm, blas_.get(), form(p.a), form(p.b), narrow(p.c.rows), narrow(p.c.cols),
+           narrow(p.a.cols), &alpha, p.a.data, narrow(p.a.stride), p.b.data, narrow(p.b.stride), &beta,
+           p.c.data, narrow(p.c.stride));
 }
 
 void LaneStream::solve_lower(MatrixView l, MatrixView b, MatrixView x) const {
@@ -95,14 +88,14 @@ void LaneStream::solve_lower(MatrixView l, MatrixView b, MatrixView x) const {
 
 void LaneStream::subtract_vector_product(MatrixView a, const double* x, double* y) const {
   if (a.empty()) return;
-  HPL_CUBLAS(cublasDgemv, blas_.get(), CUBLAS_OP_T, narrow(a.cols), narrow(a.rows), &kMinusOne, a.data,
-             narrow(a.stride), x, 1, &kOne, y, 1);
+  HPL_CUDA(cublasDgemv, blas_.get(), CUBLAS_OP_T, narrow(a.cols), narrow(a.rows), &kMinusOne, a.data,
+           narrow(a.stride), x, 1, &kOne, y, 1);
 }
 
 void LaneStream::solve_upper(MatrixView u, double* x) const {
   if (u.empty()) return;
-  HPL_CUBLAS(cublasDtrsv, blas_.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT,
-             narrow(u.rows), u.data, narrow(u.stride), x, 1);
+  HPL_CUDA(cublasDtrsv, blas_.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT,
+           narrow(u.rows), u.data, narrow(u.stride), x, 1);
 }
 
 }  // namespace hpl::cuda

@@ -6,10 +6,10 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
-#include <memory>
 #include <string>
 
 #include "hpl/core/backend.h"
+#include "hpl/cuda/handles.h"
 
 namespace hpl::cuda {
 
@@ -32,17 +32,9 @@ class LaneStream {
   void solve_upper(MatrixView u, double* x) const;
 
  private:
-  template <auto destroy>
-  struct Destroy {
-    template <class Handle>
-    void operator()(Handle handle) const {
-      destroy(handle);
-    }
-  };
-
-  std::unique_ptr<CUstream_st, Destroy<cudaStreamDestroy>> stream_;
-  std::unique_ptr<cublasContext, Destroy<cublasDestroy>> blas_;
-  std::array<std::unique_ptr<CUevent_st, Destroy<cudaEventDestroy>>, 64> events_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<cublasHandle_t, cublasDestroy> blas_;
+  std::array<Owned<cudaEvent_t, cudaEventDestroy>, 64> events_;
   std::uint64_t recorded_ = 0;
   Resource inverse_;
 };

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "hpl/cuda/gpu_attribute.h"
 #include "hpl/cuda/leaf.h"
 #include "hpl/cuda/leaf_kernel.cuh"
 #include "hpl/cuda/memory.h"
@@ -28,14 +29,6 @@ Kernel grid_kernel(int strip_width) {
     default:
       return leaf_kernel<kNarrowestStrip, GridElection>;
   }
-}
-
-int count_multiprocessors() {
-  int device = 0;
-  int count = 0;
-  HPL_CUDA(cudaGetDevice, &device);
-  HPL_CUDA(cudaDeviceGetAttribute, &count, cudaDevAttrMultiProcessorCount, device);
-  return count;
 }
 
 /// One of the two sizes that ClusterElection takes, or 0.
@@ -78,7 +71,7 @@ Resource allocate_mapped(std::size_t bytes) {
 
 LeafFactor::LeafFactor(cudaStream_t stream, bool allow_clusters)
     : stream_(stream),
-      most_blocks_(std::min(count_multiprocessors(), kMostLeafBlocks)),
+      most_blocks_(std::min(gpu_attribute(cudaDevAttrMultiProcessorCount), kMostLeafBlocks)),
       largest_cluster_(allow_clusters ? find_largest_cluster() : 0),
       grid_mailbox_(allocate(sizeof(GridMailbox))),
       host_mailbox_(allocate_mapped(sizeof(HostMailbox))) {

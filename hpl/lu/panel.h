@@ -1,4 +1,4 @@
-// A block column on its way through the factorisation, in a buffer of its own.
+// A block column on its way through the factorisation.
 
 #pragma once
 
@@ -11,14 +11,12 @@ namespace hpl {
 
 class Panel {
  public:
-  Panel(const System& system, const Footprint& footprint)
-      : system_(system),
-        values_(system.backend, footprint.panel),
-        rows_(system.backend, 2 * system.plan.widest) {}
+  explicit Panel(const System& system) : system_(system), rows_(system.backend, 2 * system.plan.widest) {}
 
-  /// Makes this the panel of the global columns `range`. Its rows start at the diagonal.
-  void move_to(Range range) {
+  /// Makes this the panel of the global columns `range`, held in `buffer`. Its rows start at the diagonal.
+  void move_to(Range range, double* buffer) {
     cols = range;
+    values_ = buffer;
     host_pivots.resize(static_cast<std::size_t>(width()));
   }
 
@@ -27,12 +25,12 @@ class Panel {
   int diagonal_row() const { return system_.rows.owner(cols.begin); }
   int diagonal_col() const { return system_.cols.owner(cols.begin); }
 
-  MatrixView top() const { return packed_rows(values_.data(), width(), width()); }
+  MatrixView top() const { return packed_rows(values_, width(), width()); }
   /// The buffer as process row `p` fills it. Column-major, because a pivot search runs down a column, and
   /// because the update is then the fastest form of matrix product.
   MatrixView body(int p) const {
     const Index rows = system_.rows.seen_by(p).local({cols.begin, system_.plan.n}).size();
-    return {values_.data() + round_up(width() * width(), kAlignment), rows, width(),
+    return {values_ + round_up(width() * width(), kAlignment), rows, width(),
             round_up(rows > 0 ? rows : 1, kAlignment), Layout::kColumnMajor};
   }
   MatrixView body() const { return body(system_.grid.my_row); }
@@ -52,7 +50,7 @@ class Panel {
 
  private:
   const System& system_;
-  Buffer<double> values_;
+  double* values_ = nullptr;
   Buffer<int> rows_;
 };
 

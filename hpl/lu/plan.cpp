@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "hpl/core/block_cyclic.h"
+#include "hpl/core/buffer.h"
 #include "hpl/core/format.h"
 
 namespace hpl {
@@ -17,30 +19,59 @@ constexpr Index kSingleRankBlock = 4096;
 /// A gathered panel is P times a rank's own, so gathering stays within a fixed factor of a rank's share.
 constexpr int kMostRowsToGather = 4;
 
+/// A range that suits every rank's device.
+EmulationRange agree_on_range(const Communicator& ranks, const Emulator* emulator) {
+  if (emulator == nullptr) return {};
+  const auto most = [&](Index mine) { return static_cast<Index>(ranks.max(static_cast<double>(mine))); };
+  const EmulationRange mine = emulator->range();
+  return {most(mine.smallest_order), most(mine.narrowest_panel), most(mine.widest_panel)};
+}
+
+/// The entries of U grow as elimination goes on, so the early updates, which are the dearest, add the least
+/// error. Up to this column they can spare a modulus, and the scaled residual stays near 0.005.
+Index end_of_early_updates(Index n, Index width) {
+  const double panels = static_cast<double>(n) / static_cast<double>(width);
+  return static_cast<Index>(static_cast<double>(n) * std::sqrt(panels) / 11);
+}
+
+Index panel_values(Index rows, Index width) {
+  return round_up(width * width, kAlignment) + round_up(rows, kAlignment) * width;
+}
+
 }  // namespace
 
 Range Plan::panel_at(Index start, const Backend& backend) const {
-  const Index width = tapers ? std::min(widest, backend.panel_width(n - start)) : widest;
+  const Index width =
+      start < emulation.end || !tapers ? widest : std::min(widest, backend.panel_width(n - start));
   return {start, std::min({start + width, round_up(start + 1, block), n})};
 }
 
 Footprint::Footprint(const Plan& plan, GridShape shape)
     : local_rows(BlockCyclic{plan.block, shape.p, 0}.count_below(plan.n)),
       local_cols(round_up(BlockCyclic{plan.block, shape.q, 0}.count_below(plan.n + 1), kAlignment)),
-      panel(round_up(plan.widest * plan.widest, kAlignment) + round_up(local_rows, kAlignment) * plan.widest),
+      panel(panel_values(local_rows, plan.widest)),
+      second_panel(plan.looks_ahead ? panel : 0),
       pivot_rows(plan.widest * local_cols),
       exchanged_rows(shape.p > 1 ? pivot_rows : 0),
-      gathered_panel(plan.pivoting == Pivoting::kGathered
-                         ? round_up(plan.n, kAlignment) * plan.widest + kAlignment
-                         : 0) {}
+      gathered_panel(
+          plan.pivoting == Pivoting::kGathered ? round_up(plan.n, kAlignment) * plan.widest + kAlignment : 0),
+      emulation(static_cast<Index>(plan.emulation.workspace_bytes / sizeof(double))) {
+  if (!plan.emulation.serial) return;
+  const Index native_order = std::max<Index>(0, plan.n - plan.emulation.end);
+  second_panel = panel_values(native_order, plan.emulation.widest_native);
+  pivot_rows = std::max(pivot_rows, std::exchange(emulation, 0));
+}
 
-std::size_t Footprint::bytes() const {
+Index Footprint::workspace() const {
   // The vectors and index lists come to less than this many values for each local row and column.
   constexpr Index kVectors = 8;
-  const Index workspace =
-      2 * panel + pivot_rows + exchanged_rows + gathered_panel + kVectors * (local_rows + local_cols);
+  return panel + second_panel + pivot_rows + exchanged_rows + gathered_panel + emulation +
+         kVectors * (local_rows + local_cols);
+}
+
+std::size_t Footprint::bytes() const {
   constexpr std::size_t kMostValues = std::numeric_limits<std::size_t>::max() / sizeof(double);
-  return std::min(static_cast<std::size_t>(local_rows * local_cols + workspace), kMostValues) *
+  return std::min(static_cast<std::size_t>(local_rows * local_cols + workspace()), kMostValues) *
          sizeof(double);
 }
 
@@ -49,22 +80,23 @@ int count_sharers(const Communicator& ranks, const Backend& backend) {
   return static_cast<int>(std::count(ids.begin(), ids.end(), backend.traits().memory_id));
 }
 
-Planner::Planner(const Grid& grid, const Backend& backend)
-    : Planner(grid, backend, count_sharers(grid.all, backend)) {}
+Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic)
+    : Planner(grid, backend, arithmetic, count_sharers(grid.all, backend)) {}
 
-Planner::Planner(const Grid& grid, const Backend& backend, int sharers)
+Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, int sharers)
     : backend_(backend),
       shape_(grid.shape),
       available_bytes_(
           static_cast<std::size_t>(grid.all.min(static_cast<double>(backend.available_bytes()) / sharers))),
       tallest_panel_(static_cast<Index>(grid.all.min(static_cast<double>(backend.traits().tallest_panel)))),
       shares_device_(grid.all.any(!backend.traits().on_host && sharers > 1)),
-      works_in_background_(grid.all.any(!backend.traits().on_host || backend.traits().threads > 1)) {}
+      works_in_background_(grid.all.any(!backend.traits().on_host || backend.traits().threads > 1)),
+      arithmetic_(arithmetic),
+      emulation_range_(agree_on_range(grid.all, arithmetic.emulator)) {}
 
 std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
-  // Wide blocks load a grid's devices unevenly near the end, so their width is chosen for half way through.
-  const double divisor = (is_single_rank() || shares_device_ ? 1 : 2) * std::sqrt(shape_.p * shape_.q);
-  Index width = backend_.panel_width(static_cast<Index>(static_cast<double>(n) / divisor));
+  if (const std::optional<Plan> emulated = emulated_plan(n)) return emulated;
+  Index width = backend_.panel_width(typical_order(n));
   // A problem too small to deal out in the best blocks is a test of the grid, which NB should still shape.
   if (n < 2 * width * std::max(shape_.p, shape_.q)) width = std::min(width, requested_block);
   for (;; width /= 2) {
@@ -106,6 +138,41 @@ Plan Planner::plan_with_width(Index n, Index width) const {
   plan.looks_ahead = works_in_background_ || shape_.q > 1;
   plan.splits_update = works_in_background_;
   return plan;
+}
+
+/// None if emulation was not asked for, would not gain, or does not fit.
+std::optional<Plan> Planner::emulated_plan(Index n) const {
+  // Fewer panels do not repay the wait for the first.
+  constexpr Index kFewestPanels = 3;
+  // A wider panel spreads the recombination over more of the product, but leaves more of the work native.
+  constexpr Index kBestPanelCount = 12;
+  constexpr Index kWidthStep = 1024;
+  const auto [smallest_order, narrowest, widest] = emulation_range_;
+  const Index order = typical_order(n);
+  if (arithmetic_.emulator == nullptr || order < smallest_order + kFewestPanels * narrowest) return {};
+
+  const Index best = std::clamp(order / kBestPanelCount / kWidthStep * kWidthStep, narrowest, widest);
+  for (Index width = best; width >= narrowest; width -= kWidthStep) {
+    Plan plan = plan_with_width(n, width);
+    plan.emulation.end =
+        n - static_cast<Index>(static_cast<double>(smallest_order) * std::sqrt(shape_.p * shape_.q));
+    plan.emulation.early_end = arithmetic_.moduli == 0 ? end_of_early_updates(n, width) : 0;
+    plan.emulation.moduli = arithmetic_.most_moduli();
+    plan.emulation.workspace_bytes = std::max(4 * Workspace::kFewestBytes, available_bytes_ / 24);
+    // With no messages to hide, a GPU at its power limit gains nothing from overlap.
+    plan.emulation.serial = is_single_rank();
+    plan.emulation.widest_native = std::min(width, backend_.panel_width(smallest_order));
+    const bool modest = bytes_of<double>(Footprint(plan, shape_).workspace()) <= available_bytes_ / 10;
+    if (fits(plan) && (modest || width == narrowest)) return plan;
+  }
+  return {};
+}
+
+/// Of a rank's part. Wide blocks load a grid's devices unevenly near the end, so there it is the order half
+/// way through.
+Index Planner::typical_order(Index n) const {
+  const double divisor = (is_single_rank() || shares_device_ ? 1 : 2) * std::sqrt(shape_.p * shape_.q);
+  return static_cast<Index>(static_cast<double>(n) / divisor);
 }
 
 bool Planner::fits(const Plan& plan) const {

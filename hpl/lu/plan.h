@@ -8,6 +8,7 @@
 
 #include "hpl/comm/grid.h"
 #include "hpl/core/backend.h"
+#include "hpl/core/emulator.h"
 
 namespace hpl {
 
@@ -20,6 +21,23 @@ enum class Pivoting {
   kGathered,  ///< One rank factors the whole panel. For ranks that must wait their turn on a device.
 };
 
+/// Which panels are applied to the trailing matrix in emulated FP64. By default none is.
+struct EmulationPlan {
+  /// 0 for a panel that is applied in native FP64.
+  int moduli_for(Range panel) const {
+    return panel.begin >= end ? 0 : panel.end <= early_end ? moduli - 1 : moduli;
+  }
+
+  Index end = 0;        ///< Those that start before this column.
+  Index early_end = 0;  ///< Those that end by this one do with one modulus fewer.
+  int moduli = 0;
+  std::size_t workspace_bytes = 0;
+  /// Whether these panels do without look-ahead, on a single rank. They then share one buffer, and the
+  /// workspace is the buffer of the pivot rows, which are spent by then.
+  bool serial = false;
+  Index widest_native = 0;  ///< If serial: no later panel is wider.
+};
+
 struct Plan {
   Index n = 0;
   Index block = 1;      ///< Of the block-cyclic distribution. No panel crosses a block.
@@ -29,9 +47,13 @@ struct Plan {
   // Each of these cuts the update into more products, which only pays if something then overlaps.
   bool looks_ahead = true;    ///< Whether the next panel's columns are updated apart from the rest.
   bool splits_update = true;  ///< Whether the rest go in two parts when their rows cross ranks.
+  EmulationPlan emulation{};
 
   /// The columns of the panel that starts at `start`; empty at `n`.
   Range panel_at(Index start, const Backend& backend) const;
+  bool looks_ahead_of(Range panel) const {
+    return looks_ahead && !(emulation.serial && panel.begin < emulation.end);
+  }
 };
 
 /// The lengths of the large arrays, in values. They suffice for every rank.
@@ -39,13 +61,17 @@ struct Footprint {
   Footprint(const Plan& plan, GridShape shape);
 
   std::size_t bytes() const;
+  /// All but the matrix.
+  Index workspace() const;
 
   Index local_rows;
   Index local_cols;  ///< With b and padding.
-  Index panel;       ///< There are two.
+  Index panel;
+  Index second_panel;  ///< Only for look-ahead.
   Index pivot_rows;
   Index exchanged_rows;  ///< Only if P > 1.
   Index gathered_panel;  ///< Only for gathered pivoting.
+  Index emulation;       ///< Only if it is not serial.
 };
 
 /// How many of `ranks` draw on the same memory as this one, itself included. Collective.
@@ -55,7 +81,7 @@ int count_sharers(const Communicator& ranks, const Backend& backend);
 class Planner {
  public:
   /// Collective. Takes note of the memory that is free now.
-  Planner(const Grid& grid, const Backend& backend);
+  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic);
 
   /// The fastest plan that fits, if any does.
   std::optional<Plan> plan(Index n, Index requested_block) const;
@@ -63,11 +89,13 @@ class Planner {
   std::string explain_misfit(Index n, Index requested_block) const;
 
  private:
-  Planner(const Grid& grid, const Backend& backend, int sharers);
+  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, int sharers);
 
   bool is_single_rank() const { return shape_.p == 1 && shape_.q == 1; }
   Index largest_order(Index requested_block) const;
   Plan plan_with_width(Index n, Index width) const;
+  std::optional<Plan> emulated_plan(Index n) const;
+  Index typical_order(Index n) const;
   bool fits(const Plan& plan) const;
 
   const Backend& backend_;
@@ -76,6 +104,8 @@ class Planner {
   Index tallest_panel_;
   bool shares_device_;
   bool works_in_background_;  ///< Whether the update can go on while the calling thread does something else.
+  Arithmetic arithmetic_;
+  EmulationRange emulation_range_;
 };
 
 }  // namespace hpl

@@ -27,6 +27,9 @@ class RowExchange {
   /// For the local columns `cols`, on lane_for(consumer). The result lasts until they are exchanged again.
   PivotRows exchange(Lane consumer, Range cols);
 
+  /// What holds `PivotRows::rows`, for other uses while there are none: Footprint::pivot_rows values.
+  double* pivot_row_buffer() const { return pivot_rows_.data(); }
+
   /// Fills the holes in the panel's own multipliers, for P > 1.
   void fill_panel_holes();
 

@@ -15,16 +15,19 @@ constexpr Index kSmallestObservedOrder = 8192;
 
 }  // namespace
 
-Solver::Solver(const System& system, Transport& transport)
-    : Solver(system, transport, Footprint(system.plan, system.grid.shape)) {}
+Solver::Solver(const System& system, Transport& transport, Emulator* emulator)
+    : Solver(system, transport, emulator, Footprint(system.plan, system.grid.shape)) {}
 
-Solver::Solver(const System& system, Transport& transport, const Footprint& footprint)
+Solver::Solver(const System& system, Transport& transport, Emulator* emulator, const Footprint& footprint)
     : system_(system),
       backend_(system.backend),
       transport_(transport),
-      panels_{Panel(system, footprint), Panel(system, footprint)},
+      panel_buffer_(backend_, footprint.panel),
+      second_panel_buffer_(backend_, footprint.second_panel),
+      panels_{Panel(system), Panel(system)},
       exchange_(system, footprint, transport),
       panel_factor_(system, footprint, transport, exchange_),
+      product_(system, footprint, emulator, exchange_),
       row_sums_(backend_, std::vector<double>(static_cast<std::size_t>(system.a.rows))) {}
 
 void Solver::solve(const ProgressObserver& observer) {
@@ -38,12 +41,15 @@ void Solver::factor(const ProgressObserver& observer) {
   Panel* next = &panels_[1];
   Updates previous;
 
-  panel->move_to(plan.panel_at(0, backend_));
+  panel->move_to(plan.panel_at(0, backend_), panel_buffer_.data());
   prepare(*panel);
   while (!panel->cols.empty()) {
-    next->move_to(plan.panel_at(panel->cols.end, backend_));
+    const bool looks_ahead = plan.looks_ahead_of(panel->cols);
+    const bool first_is_taken = looks_ahead && panel->top().data == panel_buffer_.data();
+    next->move_to(plan.panel_at(panel->cols.end, backend_),
+                  (first_is_taken ? second_panel_buffer_ : panel_buffer_).data());
     const Range ahead =
-        system_.cols.local({next->cols.begin, plan.looks_ahead ? next->cols.end : next->cols.begin});
+        system_.cols.local({next->cols.begin, looks_ahead ? next->cols.end : next->cols.begin});
 
     // The trailing columns are updated while the next panel is factored and sent. A device starts on them
     // after the next panel's, or they would crowd those out. On the host they are queued first, to keep
@@ -56,7 +62,7 @@ void Solver::factor(const ProgressObserver& observer) {
     if (!ahead_first) update(Lane::kPanel, *panel, ahead, previous);
 
     // Even when its columns are ready, the next panel must wait for its buffer.
-    backend_.order_after(Lane::kPanel, plan.looks_ahead ? previous.right : updates.right);
+    backend_.order_after(Lane::kPanel, looks_ahead ? previous.right : updates.right);
     prepare(*next);
 
     if (const Index left = plan.n - panel->cols.begin; left > kSmallestObservedOrder) {
@@ -131,7 +137,7 @@ void Solver::update(Lane lane, const Panel& panel, Range cols, const Updates& pr
   const MatrixView top_rows = system_.a.block(system_.rows.local(panel.cols), cols);
   const MatrixView u = top_rows.empty() ? spare : top_rows;
   backend_.solve_lower(lane, panel.top(), pivot_rows, u);
-  backend_.subtract_product(lane, panel.lower(), u, system_.a.block(system_.rows_from(panel.cols.end), cols));
+  product_.subtract(lane, panel, u, system_.a.block(system_.rows_from(panel.cols.end), cols));
 }
 
 /// Block by block from the bottom: x1 = U11^-1 (b1 - U12 x2).

@@ -9,6 +9,7 @@
 #include "hpl/lu/panel.h"
 #include "hpl/lu/panel_factor.h"
 #include "hpl/lu/row_exchange.h"
+#include "hpl/lu/trailing_product.h"
 
 namespace hpl {
 
@@ -17,8 +18,8 @@ using ProgressObserver = std::function<void(double fraction)>;
 
 class Solver {
  public:
-  /// Allocates the workspace and nothing more.
-  Solver(const System& system, Transport& transport);
+  /// Allocates the workspace and nothing more. The emulator is for a plan that emulates.
+  Solver(const System& system, Transport& transport, Emulator* emulator = nullptr);
 
   /// Collective, and only once. Overwrites A with U, and returns when x is complete.
   void solve(const ProgressObserver& observer);
@@ -33,7 +34,7 @@ class Solver {
     Mark covering(Range cols) const { return cols.end <= split ? left : right; }
   };
 
-  Solver(const System& system, Transport& transport, const Footprint& footprint);
+  Solver(const System& system, Transport& transport, Emulator* emulator, const Footprint& footprint);
 
   void factor(const ProgressObserver& observer);
   void prepare(Panel& panel);
@@ -45,9 +46,12 @@ class Solver {
   const System& system_;
   Backend& backend_;
   Transport& transport_;
+  Buffer<double> panel_buffer_;
+  Buffer<double> second_panel_buffer_;
   std::array<Panel, 2> panels_;
   RowExchange exchange_;
   PanelFactor panel_factor_;
+  TrailingProduct product_;
   Buffer<double> row_sums_;
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "hpl/cpu/cpu_backend.h"
+#include "tests/solver/host_emulator.h"
 
 #ifdef HPL_WITH_CUDA
 #include "hpl/cuda/cuda_backend.h"
@@ -38,6 +39,9 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
   }
 
   Backend& backend() const { return *backend_; }
+  std::unique_ptr<Emulator> make_emulator() const {
+    return GetParam() == "cpu" ? std::make_unique<HostEmulator>(backend()) : backend().make_emulator();
+  }
 
  private:
   std::unique_ptr<Backend> backend_;

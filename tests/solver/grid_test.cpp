@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <vector>
 
 #include "hpl/lu/residual.h"
@@ -30,10 +31,10 @@ class GridTest : public OnEachBackend {
     return make_staged_transport(ranks, ranks.split(ranks.rank() / 2, ranks.rank()), backend());
   }
 
-  Residual solve(const Grid& grid, Transport& transport, const Plan& plan) {
+  Residual solve(const Grid& grid, Transport& transport, const Plan& plan, Emulator* emulator = nullptr) {
     const System system(plan, grid, backend(), kNetlibSeed);
     system.generate();
-    Solver(system, transport).solve([](double) {});
+    Solver(system, transport, emulator).solve([](double) {});
     return measure_residual(system);
   }
 };
@@ -56,6 +57,26 @@ TEST_P(GridTest, EveryGridAndWayOfPivotingFindsTheSameSolution) {
         const Residual residual = solve(grid, *transport, plan);
         EXPECT_LT(residual.scaled, 0.1) << shape.p << " x " << shape.q << ", width " << plan.widest;
         EXPECT_NEAR(residual.norm_x_1, norm_x, 1e-9 * norm_x);
+      }
+    });
+  }
+}
+
+TEST_P(GridTest, EmulatedUpdatesAreAsAccurateAsNativeOnesOnEveryGrid) {
+  constexpr Index kOrder = 403;
+  for (const GridShape shape : {GridShape{1, 1}, {2, 1}, {1, 3}, {3, 2}}) {
+    on_grid(shape, [&](const Grid& grid) {
+      const std::unique_ptr<Transport> transport = staged_transport(grid.all);
+      const std::unique_ptr<Emulator> emulator = make_emulator();
+      for (Plan plan : {Plan{kOrder, 64, 64}, Plan{kOrder, 45, 45, false, Pivoting::kGathered}}) {
+        const Residual native = solve(grid, *transport, plan);
+        plan.emulation = {
+            300,        100, 14, 4 * Workspace::kFewestBytes, grid.all.size() == 1 && plan.widest == 64,
+            plan.widest};
+        const Residual emulated = solve(grid, *transport, plan, emulator.get());
+        EXPECT_LT(emulated.scaled, 0.03) << shape.p << " x " << shape.q << ", width " << plan.widest;
+        EXPECT_NEAR(emulated.norm_x_1, native.norm_x_1, 1e-9 * native.norm_x_1);
+        EXPECT_NE(emulated.norm_r, native.norm_r) << "nothing was emulated";
       }
     });
   }
@@ -120,6 +141,41 @@ TEST_P(GridTest, StagedMessagesOfManyPiecesArriveWhole) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, GridTest, OnEachBackend::names(), OnEachBackend::name);
+
+class PlannedEmulation : public GridTest {};
+
+TEST_P(PlannedEmulation, OnlyTheEarlyUpdatesSpareAModulus) {
+  on_grid({1, 1}, [&](const Grid& grid) {
+    const auto products_by_moduli = [&](Index n, int moduli) {
+      HostEmulator emulator(backend(), {160, 32, 32});
+      const Plan plan = Planner(grid, backend(), {&emulator, moduli}).plan(n, 64).value();
+      EXPECT_LT(solve(grid, *make_transport(grid.all, backend()), plan, &emulator).scaled, 0.1);
+      return emulator.products_by_moduli;
+    };
+    using Counts = std::map<int, int>;
+    EXPECT_EQ(products_by_moduli(255, 0), Counts());
+    EXPECT_EQ(products_by_moduli(400, 0), Counts({{13, 4}, {14, 4}}));
+    EXPECT_EQ(products_by_moduli(400, 15), Counts({{15, 8}}));
+  });
+}
+
+TEST_P(PlannedEmulation, NeverCostsAnOrderThatFitsNatively) {
+  on_grid({1, 1}, [&](const Grid& grid) {
+    HostEmulator emulator(backend(), {16384, 4096, 8192});
+    const Planner planner(grid, backend(), {&emulator});
+    const Planner native(grid, backend(), {});
+    Index largest_emulated = 0;
+    Index largest = 0;
+    for (Index n = 1; const std::optional<Plan> plan = planner.plan(n, 256); n += 101) {
+      largest = n;
+      if (plan->emulation.end > 0) largest_emulated = n;
+    }
+    EXPECT_LT(largest_emulated, largest);
+    EXPECT_FALSE(native.plan(largest + largest / 100, 256));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, PlannedEmulation, testing::Values("cpu"), OnEachBackend::name);
 
 }  // namespace
 }  // namespace hpl

@@ -145,7 +145,11 @@ class XhplTest(unittest.TestCase):
                 (dat(["10,000"]), [], 1, "HPL.dat:6:1: error: N is ambiguous"),
                 (dat(grids=[(1, 1), (2, 2)]), [], 1, "Need at least 4 processes"),
                 (dat(), ["--json=missing/out.json"], 1, "cannot write missing/out.json"),
-                (dat(), ["--backend=opencl"], 2, "unknown back end `opencl`"),
+                (dat(), ["--backend=opencl"], 2, "--backend takes cpu or cuda, not `opencl`"),
+                (dat(), ["--fp64=fast"], 2, "--fp64 takes native or emulated, not `fast`"),
+                (dat(), ["--fp64=emulated", "--moduli=12"], 2, "--moduli takes 13 to 16, not `12`"),
+                (dat(), ["--moduli=14"], 2, "--moduli needs --fp64=emulated"),
+                (dat(), ["--backend=cpu", "--fp64=emulated"], 1, "--fp64=emulated needs the CUDA back end"),
                 (dat(), ["--input"], 2, "--input needs a value"),
                 (dat(), ["HPL.dat"], 2, "unknown argument `HPL.dat`")):
             run = self.xhpl(text, *options, ranks=2, status=status)
@@ -165,6 +169,23 @@ class XhplTest(unittest.TestCase):
         self.assertNotEqual(run.returncode, 0)
         self.assertRegex(run.stderr, "no usable GPU: .+|built without CUDA")
         self.assertNotIn("WR11C2R4", run.stdout)
+
+    def test_native_fp64_is_the_default(self):
+        self.assertIn(f"\nBack end : {BACKEND}, native FP64\n", self.xhpl(dat()).stdout)
+        self.assertEqual((self.json()["fp64"], self.json()["moduli"]), ("native", None))
+
+    @unittest.skipUnless(BACKEND == "cuda", "only a GPU emulates")
+    def test_emulation_is_announced_and_accurate(self):
+        for options, moduli, spares_one in (([], 14, True), (["--moduli=15"], 15, False)):
+            run = self.xhpl(dat([100, 28801], [256]), "--fp64=emulated", *options)
+            self.assertRegex(run.stdout, f"EMULATED FP64: not valid for the TOP500\nEmulation: .* with {moduli} moduli")
+            self.assertEqual(re.findall(r"FP64 used: (\w+)", run.stdout), ["native", "EMULATED"])
+            self.assertEqual(len(re.findall(RAMBLE, run.stdout)), 2)
+            report = self.json()
+            small, large = report["tests"]
+            self.assertEqual((report["fp64"], report["moduli"], small["emulated_columns"]), ("emulated", moduli, 0))
+            self.assertEqual((large["emulated_columns"] > 0, large["early_columns"] > 0), (True, spares_one))
+            self.assertLess(large["residual"], 0.01)
 
     def test_help_needs_no_input(self):
         self.assertEqual(self.xhpl(None, "--help", ranks=2).stdout.count("Usage:"), 1)

@@ -1,0 +1,86 @@
+// How an emulated product is cut up to fit its workspace.
+//
+// The residues of a band of B's columns are kept while A's rows pass by a tile at a time, so A is converted
+// once for each band. The integer products of a tile, 4 bytes for each modulus, are the largest part.
+
+#pragma once
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "hpl/core/emulator.h"
+#include "hpl/core/modular.h"
+
+namespace hpl::cuda {
+
+/// The residues of some lines: for each modulus, a plane that holds the lines one after the other.
+struct Residues {
+  /// Both the lines and their number are padded with zeros to a multiple of this.
+  static constexpr Index kPadding = 128;
+
+  HPL_HOST_DEVICE Residues from_line(Index line) const { return {data + line * depth, depth, plane}; }
+
+  std::int8_t* data;
+  Index depth;  ///< With the padding.
+  Index plane;
+};
+
+/// For each modulus, a row-major matrix of dot products.
+struct Products {
+  std::int32_t* data;
+  Index stride;
+  Index plane;
+};
+
+class Tiling {
+ public:
+  /// For C of `rows` x `cols`.
+  Tiling(Index rows, Index cols, Index depth, int moduli, Workspace workspace) {
+    if (depth > kDeepestEmulatedProduct) throw std::length_error("a panel is too wide to emulate");
+    depth = round_up(depth, Residues::kPadding);
+    const Index line_bytes = depth * moduli;
+    const Index scale_bytes = round_up((rows + cols) * Index{sizeof(Scale)}, Workspace::kAlignment);
+    const Index room = static_cast<Index>(workspace.bytes) - scale_bytes;
+    const auto product_bytes = [&] { return tile_rows * tile_cols * moduli * Index{sizeof(std::int32_t)}; };
+    // A band of one tile would have A converted far too often.
+    const Index tiles_in_band = cols > tile_cols ? 2 : 1;
+
+    while (product_bytes() + (tile_rows + tiles_in_band * tile_cols) * line_bytes > room) {
+      if (tile_rows == kGrain && tile_cols == kGrain) throw std::length_error("the workspace is too small");
+      (tile_rows >= tile_cols ? tile_rows : tile_cols) /= 2;
+    }
+    const Index most_band_cols = (room - product_bytes()) / line_bytes - tile_rows;
+    band_cols = even_part(cols, most_band_cols / kGrain * kGrain);
+    tile_rows = even_part(rows, tile_rows);
+    tile_cols = even_part(band_cols, tile_cols);
+
+    std::byte* next = workspace.data;
+    const auto take = [&](Index bytes) { return static_cast<void*>(std::exchange(next, next + bytes)); };
+    row_scales = static_cast<Scale*>(take(scale_bytes));
+    col_scales = row_scales + rows;
+    row_residues = {static_cast<std::int8_t*>(take(tile_rows * line_bytes)), depth, tile_rows * depth};
+    col_residues = {static_cast<std::int8_t*>(take(band_cols * line_bytes)), depth, band_cols * depth};
+    products = {static_cast<std::int32_t*>(take(product_bytes())), tile_cols, tile_rows * tile_cols};
+  }
+
+  Index tile_rows = 8192;
+  Index tile_cols = 4096;
+  Index band_cols;
+  Scale* row_scales;
+  Scale* col_scales;
+  Residues row_residues;
+  Residues col_residues;
+  Products products;
+
+ private:
+  /// The widest tile of the integer kernels.
+  static constexpr Index kGrain = 256;
+
+  /// Cuts `extent` into as few parts as `longest` allows, and as equal as can be.
+  static Index even_part(Index extent, Index longest) {
+    return round_up(divide_up(extent, divide_up(extent, longest)), kGrain);
+  }
+};
+
+}  // namespace hpl::cuda
