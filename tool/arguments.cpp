@@ -197,6 +197,8 @@ class CommandLine {
     app->add_option("--ranks", run.ranks, "How many ranks in all")->check(CLI::PositiveNumber);
     app->add_option("--threads", run.threads, "How many threads for each rank")->check(CLI::PositiveNumber);
     app->add_option("--min-gflops", run.min_gflops, "Fail below this rate")->check(CLI::PositiveNumber);
+    app->add_option("--fp64", run.fp64, "Emulated is faster on a GPU, and not valid for the TOP500")
+        ->check(CLI::IsMember({"native", "emulated"}));
     app->add_flag("--dry-run", run.dry_run, "Print the HPL.dat and the command");
     app->add_flag("--sbatch", run.sbatch, "Print a Slurm batch script");
     app->add_flag("--here", run.here, "Run on this host although it has a scheduler");

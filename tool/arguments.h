@@ -30,6 +30,7 @@ struct RunSettings {
   std::string time;
   std::string time_limit;
   std::string hostfile;
+  std::string fp64 = "native";
   int nodes = 0;
   int ranks = 0;
   int threads = 0;
@@ -37,6 +38,8 @@ struct RunSettings {
   bool dry_run = false;
   bool sbatch = false;
   bool here = false;
+
+  bool emulates_fp64() const { return fp64 == "emulated"; }
 };
 
 struct Arguments {

@@ -70,6 +70,12 @@ void report_rate(BenchmarkBuild& build, const HplOutput& output, double dgemm_gf
               problem.size, problem.block_size, problem.p, problem.q, best.seconds, best.residual, folder));
   result.outcome.push_back(sformat("{:.1f} Gflop/s, {:.0f}% of the {:.1f} that DGEMM reaches here",
                                    best.gflops, 100 * best.gflops / dgemm_gflops, dgemm_gflops));
+  if (build.arguments.run.emulates_fp64()) {
+    result.outcome.emplace_back(
+        best.emulated_fp64
+            ? "FP64 was EMULATED, so this result is not valid for the TOP500"
+            : "FP64 stayed native: N is too small to gain from emulation, or leaves no room for it");
+  }
   append(result.facts, {{"n", problem.size},
                         {"nb", std::int64_t{problem.block_size}},
                         {"p", std::int64_t{problem.p}},
@@ -77,11 +83,17 @@ void report_rate(BenchmarkBuild& build, const HplOutput& output, double dgemm_gf
                         {"seconds", best.seconds},
                         {"gflops", best.gflops},
                         {"residual", best.residual},
+                        {"fp64", std::string(best.emulated_fp64 ? "emulated" : "native")},
                         {"dgemm_gflops", dgemm_gflops},
                         {"log", folder + "/xhpl.log"}});
   if (best.gflops < build.arguments.run.min_gflops)
     result.failure =
         sformat("{:.1f} Gflop/s is below --min-gflops {}", best.gflops, build.arguments.run.min_gflops);
+}
+
+void refuse_impossible_emulation(BenchmarkBuild& build) {
+  if (!build.arguments.run.emulates_fp64() || (build.uses_gpu() && build.replay().tree() == nullptr)) return;
+  throw Error("--fp64=emulated needs the bundled solver, built for a GPU");
 }
 
 void run_benchmark(BenchmarkBuild& build) {
@@ -98,7 +110,9 @@ void run_benchmark(BenchmarkBuild& build) {
   if (!build.is_sound()) return;
 
   const Placement placement = choose_placement(build, on_gpu, ranks);
-  const Launch launch(build, placement, {build.program()});
+  Strings program{build.program()};
+  if (run.emulates_fp64()) program.emplace_back("--fp64=emulated");
+  const Launch launch(build, placement, program);
   if (!run.dry_run) build.make();
   const double dgemm_gflops =
       run.dry_run && run.time.empty() ? 0 : measure_dgemm_rate(build, placement, on_gpu);
@@ -123,6 +137,7 @@ int run_command(const Arguments& arguments) {
   parse_duration(arguments.run.time_limit, "--time-limit");
   refuse_login_node(arguments);
   BenchmarkBuild build(arguments);
+  if (build.is_sound()) refuse_impossible_emulation(build);
   if (build.is_sound() && arguments.run.sbatch) {
     print(stdout, batch_script(build));
     return kClean;

@@ -84,7 +84,7 @@ void BundledBuild::make_link_command() {
   if (links_with_cc) link_.tool = compile_.tool;
   if (!link_.has("--sysroot=*") && !sysroot().empty()) add_words(link_, {"--sysroot=" + sysroot()});
   if (const CudaToolkit* toolkit = gpu_ ? cuda() : nullptr) {
-    add_words(link_, {"-L" + toolkit->lib, "-lcublas", "-lcudart"});
+    add_words(link_, {"-L" + toolkit->lib, "-lcublas", "-lcublasLt", "-lcudart"});
     const std::string at_run_time =
         is_inside(toolkit->lib, sysroot()) ? toolkit->lib.substr(sysroot().size()) : toolkit->lib;
     if (machine_.options.run_paths && !matches_any("/usr/lib* /lib*", at_run_time))

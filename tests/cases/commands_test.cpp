@@ -195,6 +195,8 @@ TEST_F(Command, BuildMendsACopyAndRunsTheBundledSolver) {
   EXPECT_THAT(must("hpl-doctor build --arch=broken --no-run"),
               AllOf(HasSubstr("up to date"), Not(HasSubstr("smoke"))));
   EXPECT_EQ(doctor("build --arch=broken --require-gpu").status, 1);
+  EXPECT_THAT(must("! hpl-doctor run --arch=broken --here --fp64=emulated 2>&1"),
+              HasSubstr("built for a GPU"));
 
   EXPECT_THAT(must("hpl-doctor run --arch=broken --here --time 1s"),
               AllOf(HasSubstr("PASSED"), HasSubstr("that DGEMM reaches")));

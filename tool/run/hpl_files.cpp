@@ -62,6 +62,8 @@ HplOutput parse_hpl_output(std::string_view text) {
     } else if (matches_any("||Ax-b||_oo*......*", line) && words.size() >= 4 && !output.results.empty()) {
       output.results.back().residual = number(words.size() - 3);
       passed += static_cast<std::size_t>(words.back() == "PASSED");
+    } else if (line.starts_with("FP64 used: EMULATED") && !output.results.empty()) {
+      output.results.back().emulated_fp64 = true;
     } else if (has_text(line, "relative machine precision")) {
       epsilon = number(words.size() - 1);
     } else if (has_text(line, "tests skipped")) {

@@ -23,6 +23,7 @@ struct TestResult {
   double seconds = 0;
   double gflops = 0;
   double residual = 0;
+  bool emulated_fp64 = false;
 };
 
 struct HplOutput {

@@ -12,6 +12,9 @@ namespace {
 /// The rest is for panels and MPI's buffers; on the host, for the system too.
 constexpr double kHostShare = 0.80;
 constexpr double kGpuShare = 0.92;
+/// Emulated FP64 has wider panels and a workspace, and on a grid more of both.
+constexpr double kEmulatingGpuShare = 0.88;
+constexpr double kEmulatingGridShare = 0.72;
 /// About what a long run reaches of DGEMM's rate.
 constexpr double kEfficiency = 0.88;
 
@@ -26,6 +29,12 @@ int count_nodes(const RunSettings& run, const Environment& environment) {
   }
   if (hosts.empty()) throw Error(sformat("{} names no host", run.hostfile));
   return static_cast<int>(hosts.size());
+}
+
+double usual_share(const RunSettings& run, bool in_gpu_memory, int ranks) {
+  if (!in_gpu_memory) return kHostShare;
+  if (!run.emulates_fp64()) return kGpuShare;
+  return ranks == 1 ? kEmulatingGpuShare : kEmulatingGridShare;
 }
 
 }  // namespace
@@ -71,7 +80,8 @@ Problem choose_problem(BenchmarkBuild& build, const Placement& placement, bool o
       std::min(build.machine.local_gpu_count(), (placement.ranks + placement.nodes - 1) / placement.nodes);
   const double per_node = in_gpu_memory ? static_cast<double>(free_gpu_memory(build.machine)) * gpus
                                         : static_cast<double>(free_memory());
-  const double share = !run.memory.empty() ? parse_share(run.memory) : in_gpu_memory ? kGpuShare : kHostShare;
+  const double share =
+      run.memory.empty() ? usual_share(run, in_gpu_memory, placement.ranks) : parse_share(run.memory);
   double size = std::sqrt(share * per_node * placement.nodes / sizeof(double));
   if (!run.time.empty()) {
     const auto seconds = static_cast<double>(parse_duration(run.time, "--time").count());
