@@ -2,13 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <nettle/sha2.h>
-#include <zlib.h>
 
-#include <array>
 #include <climits>
-#include <cstring>
 
+#include "linkcheck/image/read_ahead.h"
+#include "linkcheck/image/stored_bytes.h"
 #include "linkcheck/support/path.h"
 #include "linkcheck/support/process.h"
 
@@ -17,104 +15,108 @@ namespace {
 
 constexpr std::size_t kBufferSize = 256 << 10;
 constexpr std::uint64_t kBlock = 512;
-constexpr std::string_view kSha256 = "sha256:";
 
-/// A slice's bytes in order, as libarchive asks for them.
-class Input {
+/// Where libarchive gets its bytes; see StoredBytes.
+struct Input {
+  static Input from(StoredBytes& bytes) {
+    return {[&] { return bytes.next(); }, [&](std::uint64_t count) { return bytes.skip(count); }};
+  }
+
+  std::function<std::string_view()> next;
+  std::function<std::uint64_t(std::uint64_t)> skip = [](std::uint64_t) { return 0; };
+};
+
+/// An open libarchive reader of one format, which may be compressed.
+class Archive {
  public:
-  enum class Verify { Nothing, Digest, GzipChecksum };
-
-  Input(const Slice& slice, Verify verify) : slice_(slice), file_(slice.open()), verify_(verify) {
-    sha256_init(&hash_);
-    // libarchive does not compare gzip's checksum; zlib's own reader does. It reads to the end of the file.
-    if (verify != Verify::GzipChecksum) return;
-    gzip_.reset(gzopen(slice.path.c_str(), "rbe"));
-    if (!gzip_) slice.fail(strerror(errno));
-    gzbuffer(gzip_.get(), kBufferSize / 4);
+  Archive(const Slice& slice, Input input, int (*format)(archive*))
+      : slice_(slice), input_(std::move(input)) {
+    for (const auto support : {format, archive_read_support_format_empty, archive_read_support_filter_gzip,
+                               archive_read_support_filter_zstd, archive_read_support_filter_xz,
+                               archive_read_support_filter_bzip2}) {
+      // Anything less means that libarchive would start an outside program.
+      if (support(get()) != ARCHIVE_OK) slice.fail("this libarchive lacks gzip, zstd, xz or bzip2");
+    }
+    if (archive_read_open2(get(), this, nullptr, read, skip, nullptr) != ARCHIVE_OK) {
+      fail("it is not a whole tar, docker, OCI, squashfs or SIF image: ");
+    }
   }
 
-  /// Sets `problem` and gives nothing on failure, since no exception may pass through libarchive.
-  std::string_view next() {
-    const ssize_t count = gzip_ ? inflate() : read();
-    return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+  archive* get() const { return archive_.get(); }
+
+  /// No exception may pass through libarchive, so to it a failed input just ends.
+  void throw_if_input_failed() const {
+    if (input_failure_) std::rethrow_exception(input_failure_);
   }
 
-  std::uint64_t skip(std::uint64_t count) {
-    count = verify_ == Verify::Nothing ? std::min(count, slice_.size - position_) : 0;
-    position_ += count;
-    return count;
+  [[noreturn]] void fail(const std::string& lead = {}) const {
+    throw_if_input_failed();
+    const char* cause = archive_error_string(get());
+    slice_.fail(lead + (cause != nullptr ? cause : "it is truncated or damaged"));
   }
-
-  std::string digest() {
-    std::array<std::uint8_t, SHA256_DIGEST_SIZE> bytes{};
-    sha256_digest(&hash_, bytes.size(), bytes.data());
-    std::string text(kSha256);
-    for (const std::uint8_t byte : bytes) text += sformat("{:02x}", byte);
-    return text;
-  }
-
-  std::string problem;
 
  private:
-  ssize_t read() {
-    const ssize_t count =
-        pread(file_.get(), buffer_.data(), std::min<std::uint64_t>(buffer_.size(), slice_.size - position_),
-              static_cast<off_t>(slice_.offset + position_));
-    if (count < 0) problem = strerror(errno);
-    if (count <= 0) return count;
-    position_ += static_cast<std::uint64_t>(count);
-    if (verify_ == Verify::Digest)
-      sha256_update(&hash_, static_cast<std::size_t>(count), reinterpret_cast<std::uint8_t*>(buffer_.data()));
-    return count;
+  static la_ssize_t read(archive* /*unused*/, void* data, const void** buffer) {
+    Archive& self = *static_cast<Archive*>(data);
+    try {
+      const std::string_view bytes = self.input_.next();
+      *buffer = bytes.data();
+      return static_cast<la_ssize_t>(bytes.size());
+    } catch (...) {
+      self.input_failure_ = std::current_exception();
+      return 0;
+    }
   }
 
-  ssize_t inflate() {
-    const int count = gzread(gzip_.get(), buffer_.data(), kBufferSize);
-    int status = Z_OK;
-    gzerror(gzip_.get(), &status);
-    if (status != Z_OK) problem = status == Z_BUF_ERROR ? "it is truncated" : "its gzip data is damaged";
-    return count;
+  static la_int64_t skip(archive* /*unused*/, void* data, la_int64_t count) {
+    return static_cast<la_int64_t>(
+        static_cast<Archive*>(data)->input_.skip(static_cast<std::uint64_t>(count)));
   }
 
   const Slice& slice_;
-  Descriptor file_;
-  Verify verify_;
-  std::uint64_t position_ = 0;
-  std::vector<char> buffer_ = std::vector<char>(kBufferSize);
-  sha256_ctx hash_{};
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> gzip_{nullptr, gzclose};
+  Input input_;
+  std::exception_ptr input_failure_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+};
+
+class Decompressor {
+ public:
+  Decompressor(const Slice& slice, StoredBytes& stored)
+      : stream_(slice, Input::from(stored), archive_read_support_format_raw) {
+    archive_entry* whole = nullptr;
+    const int status = archive_read_next_header(stream_.get(), &whole);
+    if (status < ARCHIVE_OK) stream_.fail();
+    empty_ = status == ARCHIVE_EOF;
+  }
+
+  bool is_compressed() const { return archive_filter_code(stream_.get(), 0) != ARCHIVE_FILTER_NONE; }
+
+  std::size_t fill(std::span<char> buffer) {
+    const la_ssize_t count = empty_ ? 0 : archive_read_data(stream_.get(), buffer.data(), buffer.size());
+    if (count < 0) stream_.fail();
+    stream_.throw_if_input_failed();
+    return static_cast<std::size_t>(count);
+  }
+
+ private:
+  Archive stream_;
+  bool empty_ = false;
 };
 
 class TarReader {
  public:
-  explicit TarReader(const Slice& slice, Input::Verify verify = Input::Verify::Nothing)
-      : slice_(slice), input_(slice, verify) {
-    for (const auto support : {archive_read_support_format_tar, archive_read_support_format_empty,
-                               archive_read_support_filter_gzip, archive_read_support_filter_zstd,
-                               archive_read_support_filter_xz, archive_read_support_filter_bzip2}) {
-      // Anything less means that libarchive would start an outside program.
-      if (support(tar()) != ARCHIVE_OK) slice.fail("this libarchive lacks gzip, zstd, xz or bzip2");
-    }
-    const auto read = [](archive*, void* input, const void** buffer) {
-      const std::string_view bytes = static_cast<Input*>(input)->next();
-      *buffer = bytes.data();
-      return static_cast<la_ssize_t>(bytes.size());
-    };
-    const auto skip = [](archive*, void* input, la_int64_t count) {
-      return static_cast<la_int64_t>(static_cast<Input*>(input)->skip(static_cast<std::uint64_t>(count)));
-    };
-    if (archive_read_open2(tar(), &input_, nullptr, read, skip, nullptr) != ARCHIVE_OK)
-      fail("it is not a whole tar, docker, OCI, squashfs or SIF image: ");
-  }
+  TarReader(const Slice& slice, Input input)
+      : archive_(slice, std::move(input), archive_read_support_format_tar) {}
 
   /// None at the end. A file's contents are left for next_bytes().
   std::optional<Member> next_member() {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(tar(), &entry);
+    archive_.throw_if_input_failed();
     if (status == ARCHIVE_EOF || (status == ARCHIVE_FATAL && ends_unpadded())) return std::nullopt;
     // A name that is not ASCII draws a warning, and is then given as stored.
     const bool usable = status == ARCHIVE_OK || (status == ARCHIVE_WARN && archive_errno(tar()) == EILSEQ);
-    if (!usable || archive_entry_pathname(entry) == nullptr) fail();
+    if (!usable || archive_entry_pathname(entry) == nullptr) archive_.fail();
     size_ = static_cast<std::uint64_t>(archive_entry_size(entry));
     contents_end_ = position() + size_;
     sparse_ = archive_entry_sparse_count(entry) > 0;
@@ -130,14 +132,14 @@ class TarReader {
     if (sparse_) {  // Only this call fills the holes, at the price of a copy.
       filled_.resize(kBufferSize);
       const la_ssize_t count = archive_read_data(tar(), filled_.data(), filled_.size());
-      if (count < 0) fail();
+      if (count < 0) archive_.fail();
       return {filled_.data(), static_cast<std::size_t>(count)};
     }
     const void* bytes = nullptr;
     std::size_t count = 0;
     la_int64_t offset = 0;
     if (archive_read_data_block(tar(), &bytes, &count, &offset) < ARCHIVE_OK) {
-      if (!ends_unpadded()) fail();
+      if (!ends_unpadded()) archive_.fail();
       return {};
     }
     return {static_cast<const char*>(bytes), count};
@@ -145,34 +147,19 @@ class TarReader {
 
   std::uint64_t size() const { return size_; }
   std::uint64_t position() const { return static_cast<std::uint64_t>(archive_filter_bytes(tar(), 0)); }
-  bool is_compressed() const { return archive_filter_code(tar(), 0) != ARCHIVE_FILTER_NONE; }
 
   /// After the last member. libarchive takes an archive that is cut between two members for whole.
-  void verify(const std::string& digest) {
-    const bool has_end_mark =
-        position() % kBlock == 0 && archive_filter_bytes(tar(), 0) > archive_read_header_position(tar());
-    while (!input_.next().empty()) throw_if_interrupted();
-    if (!input_.problem.empty()) slice_.fail(input_.problem);
-    if (digest.empty() && !has_end_mark) slice_.fail("it is truncated");
-    if (!digest.empty() && input_.digest() != digest)
-      slice_.fail("it is truncated or damaged: its bytes do not match its digest");
+  bool has_end_mark() const {
+    return position() % kBlock == 0 && archive_filter_bytes(tar(), 0) > archive_read_header_position(tar());
   }
 
  private:
-  archive* tar() const { return tar_.get(); }
+  archive* tar() const { return archive_.get(); }
 
   /// `umoci insert` leaves out the padding after the last file, and container engines let that pass.
   bool ends_unpadded() const { return position() == contents_end_ && contents_end_ % kBlock != 0; }
 
-  [[noreturn]] void fail(const std::string& lead = {}) const {
-    const char* cause = archive_error_string(tar());
-    slice_.fail(!input_.problem.empty() ? input_.problem
-                                        : lead + (cause != nullptr ? cause : "it is truncated or damaged"));
-  }
-
-  const Slice& slice_;
-  Input input_;
-  std::unique_ptr<archive, int (*)(archive*)> tar_{archive_read_new(), archive_read_free};
+  Archive archive_;
   std::uint64_t size_ = 0;
   std::uint64_t contents_end_ = 0;
   bool sparse_ = false;
@@ -181,46 +168,83 @@ class TarReader {
 
 bool is_file(const Member& member) { return member.item.type == FileType::File && !member.hard_link; }
 
-}  // namespace
+bool is_compressed(const Slice& archive) {
+  StoredBytes stored(archive);
+  return Decompressor(archive, stored).is_compressed();
+}
 
-Members read_tar(const Slice& archive, const Digests& digests, Spool& spool) {
-  std::string digest = digests.as_stored;
-  if (digest.empty() && !digests.if_uncompressed.empty() && !TarReader(archive).is_compressed())
-    digest = digests.if_uncompressed;
-  if (!digest.starts_with(kSha256)) digest.clear();
-  const bool is_gzip_file = archive.offset == 0 && archive.read(0, 2) == "\x1f\x8b";
-  TarReader reader(archive, !digest.empty() ? Input::Verify::Digest
-                            : is_gzip_file  ? Input::Verify::GzipChecksum
-                                            : Input::Verify::Nothing);
+struct Listing {
+  Members members;
+  bool has_end_mark = false;
+};
+
+Listing list_members(const Slice& archive, Input input, Spool& spool) {
+  TarReader reader(archive, std::move(input));
   Members members;
   while (std::optional<Member> member = reader.next_member()) {
     spool.count_entry(reader.size());
-    if (is_file(*member))
+    if (is_file(*member)) {
       spool.take(member->path, reader.size(), [&] { return reader.next_bytes(); }, member->item);
+    }
     members.push_back(std::move(*member));
   }
-  reader.verify(digest);
-  return members;
+  return {std::move(members), reader.has_end_mark()};
+}
+
+/// Spooling takes nearly as long as decompressing zstd, so the two go side by side.
+Listing list_compressed_members(const Slice& archive, StoredBytes& stored, Spool& spool) {
+  Decompressor decompressor(archive, stored);
+  ReadAhead ahead([&](std::span<char> buffer) { return decompressor.fill(buffer); });
+  Listing listing = list_members(archive, {[&] { return ahead.next(); }}, spool);
+  // The stream's checksum comes after the archive's padding.
+  for (std::string_view rest = ahead.next(); !rest.empty(); rest = ahead.next())
+    spool.count_entry(rest.size());
+  return listing;
+}
+
+}  // namespace
+
+Members read_tar(const Slice& archive, const Digests& digests, Spool& spool) {
+  using Verify = StoredBytes::Verify;
+  const bool compressed = is_compressed(archive);
+  std::string digest = digests.as_stored.empty() && !compressed ? digests.if_uncompressed : digests.as_stored;
+  if (!digest.starts_with(StoredBytes::kDigestPrefix)) digest.clear();
+  const bool is_gzip_file = archive.offset == 0 && archive.read(0, 2) == "\x1f\x8b";
+  StoredBytes stored(archive, !digest.empty() ? Verify::Digest
+                              : is_gzip_file  ? Verify::GzipChecksum
+                                              : Verify::Nothing);
+
+  Listing listing = compressed ? list_compressed_members(archive, stored, spool)
+                               : list_members(archive, Input::from(stored), spool);
+  while (!stored.next().empty()) throw_if_interrupted();
+  if (digest.empty() && !listing.has_end_mark) archive.fail("it is truncated");
+  if (!digest.empty() && stored.digest() != digest) {
+    archive.fail("it is truncated or damaged: its bytes do not match its digest");
+  }
+  return std::move(listing.members);
 }
 
 std::string first_member_of_tar(const Slice& archive) {
-  TarReader reader(archive);
+  StoredBytes stored(archive);
+  TarReader reader(archive, Input::from(stored));
   std::optional<Member> member = reader.next_member();
   if (member && member->path == "/") member = reader.next_member();
   return member ? member->path : "";
 }
 
 std::map<std::string, Slice> index_tar(const Slice& archive, Spool& spool) {
-  TarReader reader(archive);
+  StoredBytes stored(archive);
+  TarReader reader(archive, Input::from(stored));
+  const bool compressed = is_compressed(archive);
   std::map<std::string, Slice> files;
   std::map<std::string, std::string> links;  // `docker save` stores a repeated layer as a link.
   while (const std::optional<Member> member = reader.next_member()) {
-    spool.count_entry(reader.is_compressed() ? reader.size() : 0);
+    spool.count_entry(compressed ? reader.size() : 0);
     const std::string& target = member->item.link_target;
     if (!target.empty()) {
       links[member->path] =
           path_in_image(join_path(member->hard_link ? "/" : folder_of(member->path), target));
-    } else if (is_file(*member) && reader.is_compressed()) {
+    } else if (is_file(*member) && compressed) {
       const Spool::Number number = spool.keep(reader.next_bytes(), [&] { return reader.next_bytes(); });
       files[member->path] = Slice::of_file(spool.path_of(number), {});
     } else if (is_file(*member)) {

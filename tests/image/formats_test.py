@@ -58,6 +58,15 @@ class Formats(ImageCase):
                     file.write_bytes(whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1:])
                     self.expect_refusal("cannot read", image)
 
+    @needs("zstd")
+    def test_a_checksum_far_behind_the_last_member_counts(self):
+        self.sh("tar -C root --blocking-factor=40000 -cf - . | zstd -q -o a.tar.zst")
+        self.expect([], image="a.tar.zst")
+        file = self.folder / "a.tar.zst"
+        whole = file.read_bytes()
+        file.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+        self.expect_refusal("cannot read", "a.tar.zst")
+
     def test_layers_stack_as_umoci_unpacks_them(self):
         for name in ["kept", "deleted", "hidden"]:
             self.program(f"/usr/bin/{name}", flags=f"{self.library(f'/{name}/lib{name}.so')} -Wl,-rpath,/{name}")
