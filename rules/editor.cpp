@@ -144,9 +144,29 @@ Span Editor::libraries_span(Role role) const {
   return is_make() ? value_span(library_variable(role)) : Span();
 }
 
+std::vector<const Reference*> Editor::references_under(Span word) const {
+  return is_make() ? makefile().references_under(word) : std::vector<const Reference*>();
+}
+
+Span Editor::place_of(std::string_view text, Span word) const {
+  std::vector<Span> places{word};
+  for (const Reference* reference : references_under(word)) {
+    if (const Variable* variable = written(reference->name)) {
+      for (const Assignment& assignment : variable->assignments) places.push_back(assignment.value);
+    }
+  }
+  const Span* place =
+      find_first(places, [&](Span span) { return has_text(replay_.subject().sources.text_of(span), text); });
+  return place != nullptr ? *place : Span();
+}
+
+void Editor::note_unset_variable(Span word, Finding& finding) const {
+  if (const Reference* variable = environment_behind(word); variable != nullptr && !variable->origin)
+    finding.notes.push_back(variable->name + " is not set; is a `module load` missing?");
+}
+
 const Reference* Editor::environment_behind(Span word) const {
-  for (const Reference* reference :
-       is_make() ? makefile().references_under(word) : std::vector<const Reference*>()) {
+  for (const Reference* reference : references_under(word)) {
     const bool outside = !reference->origin || *reference->origin == Origin::Environment;
     if (outside && reference->name != "HOME" && !matches_any(kMakeArchVariables, reference->name))
       return reference;

@@ -39,8 +39,14 @@ class Editor {
   Span libraries_span(Role role) const;
   /// The library variable that a word is written in; empty if it is in none.
   std::string library_variable_of(Span word) const;
+  /// The uses of make's variables that a word is made of, outermost first.
+  std::vector<const Reference*> references_under(Span word) const;
+  /// Where some text of a word is written: in the word itself or in a variable's value. None if in neither.
+  Span place_of(std::string_view text, Span word) const;
   /// A variable behind the word that is unset or comes from the environment; null if there is none.
   const Reference* environment_behind(Span word) const;
+  /// Adds a note if that variable is unset.
+  void note_unset_variable(Span word, Finding& finding) const;
 
  private:
   Makefile& makefile() const { return replay_.hpl()->makefile(); }

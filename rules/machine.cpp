@@ -1,5 +1,6 @@
 #include "rules/machine.h"
 
+#include "linkcheck/image/parallel.h"
 #include "rules/knowledge/cuda.h"
 
 namespace rules {
@@ -16,14 +17,27 @@ RunSystem& Machine::system_at(const std::string& sysroot) {
   return *system;
 }
 
-std::shared_ptr<const Preprocessed> Machine::preprocess(const Command& compiler, const std::string& source) {
-  Strings key = compiler.words();
-  append(key, {compiler.folder, source});
-  std::shared_ptr<const Preprocessed>& known = preprocessed_[key];
-  // A rejected flag has a place in the user's text, which each edit may move.
-  if (!known || !known->rejected.empty())
-    known = std::make_shared<Preprocessed>(linkcheck::preprocess(toolchain, compiler, source));
-  return known;
+std::vector<std::shared_ptr<const Preprocessed>> Machine::preprocess(
+    const std::vector<Compilation>& compilations) {
+  const auto known = [&](std::size_t index) -> std::shared_ptr<const Preprocessed>& {
+    Strings key = compilations[index].compiler.words();
+    append(key, {compilations[index].compiler.folder, compilations[index].source});
+    return preprocessed_[key];
+  };
+  std::vector<std::shared_ptr<const Preprocessed>> results;
+  std::vector<std::size_t> wanted;
+  for (std::size_t index = 0; index < compilations.size(); ++index) {
+    results.push_back(known(index));
+    // A rejected flag has a place in the user's text, which each edit may move.
+    if (!results[index] || !results[index]->rejected.empty()) wanted.push_back(index);
+  }
+  in_parallel(wanted.size(), [&](std::size_t turn, std::size_t /*worker*/) {
+    const auto& [compiler, source] = compilations[wanted[turn]];
+    results[wanted[turn]] =
+        std::make_shared<Preprocessed>(linkcheck::preprocess(toolchain, compiler, source));
+  });
+  for (const std::size_t index : wanted) known(index) = results[index];
+  return results;
 }
 
 const Machine::Gpu& Machine::gpu() {

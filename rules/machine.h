@@ -23,6 +23,11 @@ struct RunSystem {
   Strings library_folders;
 };
 
+struct Compilation {
+  Command compiler;
+  std::string source;
+};
+
 /// Without an emulator.
 bool runs_on_this_machine(Target target);
 
@@ -38,8 +43,9 @@ class Machine {
   /// This machine for an empty path.
   RunSystem& system_at(const std::string& sysroot);
 
-  /// As linkcheck::preprocess, but read once for all the replays that compile with the same words.
-  std::shared_ptr<const Preprocessed> preprocess(const Command& compiler, const std::string& source);
+  /// As linkcheck::preprocess, but several at once, and each once for all the replays that compile with the
+  /// same words.
+  std::vector<std::shared_ptr<const Preprocessed>> preprocess(const std::vector<Compilation>& compilations);
 
   /// From the options, else from this machine; empty if neither tells.
   const std::vector<int>& gpus() { return gpu().sms; }

@@ -1,5 +1,6 @@
 #include "rules/makefile_links.h"
 
+#include "linkcheck/driver/compile.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -96,26 +97,11 @@ class MakefileChecker {
   }
 
   void compile(const Command& command) {
-    Strings options{command.tool.text};
-    for (const Argument& argument : command.arguments) {
-      if (argument.kind == Argument::Kind::Option && !matches_any(kNotForCompiling, argument.text))
-        append(options, argument.words);
-    }
-    const std::string modules = folder_of(machine_.toolchain.scratch_path("modules", "module"));
     for (const Argument& source : command.arguments) {
       if (source.kind != Argument::Kind::Source) continue;
       const std::string name = base_name(source.text);
-      const std::string object = output_of(command, name.substr(0, name.rfind('.')) + ".o");
-      Strings words = options;
-      if (matches_any("*.[fF]*", name))
-        append(words, {dialect_of(words[0]) == Dialect::Gcc ? "-J" : "-module", modules});
-      append(words, {source.text, "-o", machine_.toolchain.scratch_path(object, base_name(object))});
-      const Outcome& answer = machine_.toolchain.ask(words, command, kCompileTimeLimit);
-      if (answer.status != 0) {
-        throw Error(sformat("{} does not compile, so its link cannot be checked: {}", source.text,
-                            trim(answer.errors)));
-      }
-      planned_.planned_binaries[object] = machine_.files().open(words.back()).binary;
+      planned_.planned_binaries[output_of(command, name.substr(0, name.rfind('.')) + ".o")] =
+          machine_.files().open(compile_into_scratch(machine_.toolchain, command, source.text)).binary;
     }
   }
 

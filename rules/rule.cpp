@@ -8,7 +8,7 @@ extern const RuleFamily kStrayCharacter, kTreeSettings, kToolMissing, kMissingHe
     kCompileFlags, kLinkerOptions, kMissingInput, kUnusableInput, kMixedMpi, kUndefined, kLinkOrder,
     kSymbolMangling, kMissingObject, kMissingLibrary, kLinkConflicts, kMissingAtLoad, kWrongLibrary,
     kGpuBypassed, kBlasChoice, kIgnoredSetting, kMixedOpenMp, kDlopenMissing, kShimMakefile, kMpiLauncher,
-    kCudaDriver, kGpuArch, kStaleBuild, kHplDat;
+    kCudaDriver, kGpuArch, kStaleBuild, kHplDat, kUnusedWaiver;
 
 std::span<const RuleFamily* const> rule_families() {
   // Mixed MPIs come before undefined symbols, which are one of their symptoms; a stale build comes last,
@@ -19,7 +19,7 @@ std::span<const RuleFamily* const> rule_families() {
       &kUndefined,      &kLinkOrder,     &kSymbolMangling, &kMissingObject,   &kMissingLibrary,
       &kLinkConflicts,  &kMissingAtLoad, &kWrongLibrary,   &kGpuBypassed,     &kBlasChoice,
       &kIgnoredSetting, &kMixedOpenMp,   &kDlopenMissing,  &kShimMakefile,    &kMpiLauncher,
-      &kCudaDriver,     &kGpuArch,       &kStaleBuild,     &kHplDat};
+      &kCudaDriver,     &kGpuArch,       &kStaleBuild,     &kHplDat,          &kUnusedWaiver};
   return kFamilies;
 }
 

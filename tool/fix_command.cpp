@@ -40,7 +40,7 @@ void write_out(const Mended& mended, Result& result) {
 
 int fix_file(Machine& machine, const Arguments& arguments, const std::string& name) {
   const std::string path = join_path(machine.options.folder, name);
-  if (machine.files().open(path).binary || matches_any("*.dat [Mm]akefile", base_name(name))) {
+  if (machine.files().open(path).binary || matches_any("*.dat [Mm]akefile GNUmakefile", base_name(name))) {
     throw Error(
         sformat("fix mends a Make.<arch> or a command; for {}, `hpl-doctor check` says what to do", name));
   }

@@ -1,22 +1,10 @@
 #include "tool/result.h"
 
+#include "rules/checks/unused_waiver.h"
 #include "tool/render/renderers.h"
 #include "tool/render/terminal.h"
 
 namespace tool {
-namespace {
-
-/// Only a note, since one file serves every command and every image of a project.
-Finding unused(const Waiver& waiver) {
-  return {.rule = "unused-waiver",
-          .severity = Severity::Note,
-          .stage = Stage::Run,
-          .message = sformat("the waiver of {} for {} is unused", waiver.rule, waiver.path),
-          .advice = "remove it if the fault is gone",
-          .location = waiver.location};
-}
-
-}  // namespace
 
 int Result::exit_status(Severity fail_on) const {
   const bool fails = std::any_of(report.findings.begin(), report.findings.end(), [&](const Finding& finding) {
@@ -47,7 +35,8 @@ void excuse(const Arguments& arguments, Result& result) {
 int conclude(const Arguments& arguments, Result result, std::FILE* text_stream) {
   excuse(arguments, result);
   for (const Waiver& waiver : arguments.waivers) {
-    if (!result.waived.contains(&waiver)) result.report.findings.push_back(unused(waiver));
+    if (!result.waived.contains(&waiver))
+      result.report.findings.push_back(unused_waiver(waiver.rule, waiver.path, waiver.location));
   }
   const int status = result.exit_status(arguments.fail_on);
   switch (arguments.format) {

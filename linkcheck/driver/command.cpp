@@ -85,6 +85,10 @@ std::vector<Argument> parse_arguments(const Words& words) {
   return arguments;
 }
 
+bool is_fortran_source(std::string_view path) {
+  return is_source(path) && matches_any("[fF]* cuf", path.substr(path.rfind('.') + 1));
+}
+
 Command Command::context(std::string folder, Environment environment) {
   Command command;
   command.folder = std::move(folder);

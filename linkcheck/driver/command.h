@@ -40,6 +40,8 @@ struct Command {
 
 std::vector<Argument> parse_arguments(const Words& words);
 
+bool is_fortran_source(std::string_view path);
+
 /// Replaces each `@file` by its contents. Those words have no origin, since the file is not ours to edit.
 Words expand_response_files(const Words& words, const std::string& folder);
 

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <unordered_map>
 
+#include "linkcheck/driver/compile.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -113,13 +114,6 @@ std::optional<Command> host_command_of_nvcc(const std::string& printed, const Co
   return std::nullopt;
 }
 
-std::string first_complaint(const Outcome& answer) {
-  const Strings lines = split(answer.errors, '\n');
-  const std::string* line = find_first(
-      lines, [](const std::string& text) { return matches_any("*error:* *Error:* *fatal*:*", text); });
-  return line != nullptr ? *line : std::string(trim(lines.front()));
-}
-
 class DryRunner {
  public:
   DryRunner(Toolchain& toolchain, const Command& command) : toolchain_(toolchain) {
@@ -204,51 +198,27 @@ class DryRunner {
   }
 
   void compile_sources(std::vector<Words>& runs) {
-    const Command& command = result_.driver.command;
-    Strings options{command.tool.text};
+    Command command = result_.driver.command;
+    for (const Rejection& rejection : result_.rejected) {
+      std::erase_if(command.arguments,
+                    [&](const Argument& argument) { return argument.text == rejection.argument.text; });
+    }
     std::unordered_map<std::string, std::string> objects;
     for (const Argument& argument : command.arguments) {
-      const bool rejected = find_first(result_.rejected, [&](const Rejection& r) {
-                              return r.argument.text == argument.text;
-                            }) != nullptr;
-      if (argument.text.starts_with("-J")) options.push_back("-I" + argument.text.substr(2));
-      if (argument.kind == Argument::Kind::Option && !rejected &&
-          !matches_any(kNotForCompiling, argument.text)) {
-        append(options, argument.words);
+      const std::string& source = argument.text;
+      if (argument.kind != Argument::Kind::Source ||
+          !std::filesystem::exists(join_path(command.folder, source))) {
+        continue;
       }
-    }
-    for (const Argument& argument : command.arguments) {
-      const bool present = argument.kind == Argument::Kind::Source &&
-                           std::filesystem::exists(join_path(command.folder, argument.text));
-      if (present) objects[argument.text] = compile(options, argument.text, objects.size());
+      if (!result_.literal_reason.empty())
+        throw Error(sformat("cannot compile {}: {}", source, result_.literal_reason));
+      objects[source] = compile_into_scratch(toolchain_, command, source);
     }
     for (Words& run : runs) {
       for (Word& word : run) {
         if (const auto object = objects.find(word.text); object != objects.end()) word.text = object->second;
       }
     }
-  }
-
-  std::string compile(Strings words, const std::string& source, std::size_t number) {
-    const Command& command = result_.driver.command;
-    if (!result_.literal_reason.empty())
-      throw Error(sformat("cannot compile {}: {}", source, result_.literal_reason));
-    // Named after the source, which is what reports should show. One folder holds the command's Fortran
-    // modules.
-    const std::string folder = folder_of(toolchain_.scratch_path(join(words), "module"));
-    const std::string object =
-        toolchain_.scratch_path(sformat("{} {} {}", join(words), source, number), base_name(source) + ".o");
-    if (matches_any("*.[fF]* *.cuf", base_name(source))) {
-      append(words,
-             dialect_of(words[0]) == Dialect::Gcc ? Strings{"-J", folder} : Strings{"-module", folder});
-    }
-    append(words, {"-c", source, "-o", object});
-    const Outcome& answer = toolchain_.ask(words, command, kCompileTimeLimit);
-    if (answer.status != 0) {
-      throw Error(
-          sformat("{} does not compile, so there is no link to check: {}", source, first_complaint(answer)));
-    }
-    return object;
   }
 
   Toolchain& toolchain_;

@@ -8,11 +8,6 @@
 
 namespace linkcheck {
 
-/// Options that only a link needs, or that would leave files behind.
-constexpr std::string_view kNotForCompiling =
-    "-o* -l* -L* -Wl,* -Xlinker=* -shared -M -M[MD]* -M[FTQP]* -save-temps* -keep --keep* -J*";
-constexpr std::chrono::seconds kCompileTimeLimit{600};
-
 struct DryRun {
   Unwrapped driver;
   std::vector<Rejection> rejected;

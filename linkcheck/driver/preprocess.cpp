@@ -16,6 +16,22 @@ void read_directive(std::string_view line, Preprocessed& result) {
   if (line.starts_with("#undef ")) result.macros.erase(name);
 }
 
+/// A line marker names its file as a C string does. Clang writes bytes outside ASCII in octal.
+std::string unescape(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    char c = text[at];
+    if (c == '\\' && matches_any("[0-3][0-7][0-7]", text.substr(at + 1, 3))) {
+      c = static_cast<char>(std::stoi(std::string(text.substr(at + 1, 3)), nullptr, 8));
+      at += 3;
+    } else if (c == '\\' && at + 1 < text.size()) {
+      c = text[++at];
+    }
+    plain += c;
+  }
+  return plain;
+}
+
 void read_output(std::string_view output, const std::string& source, const std::string& folder,
                  Preprocessed& result) {
   bool in_source = false;
@@ -25,7 +41,7 @@ void read_output(std::string_view output, const std::string& source, const std::
     output.remove_prefix(std::min(output.size(), line.size() + 1));
     if (line.size() > 2 && line.starts_with("# ") && is_digit(line[2])) {
       const std::size_t open = line.find('"') + 1;
-      const std::string_view file = line.substr(open, line.rfind('"') - open);
+      const std::string file = unescape(line.substr(open, line.rfind('"') - open));
       if (line.substr(line.rfind('"') + 1).starts_with(" 1"))
         result.headers.push_back(join_path(folder, file));
       in_source = base_name(file) == base_name(source);

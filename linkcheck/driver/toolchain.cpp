@@ -61,16 +61,27 @@ Dialect dialect_of(const std::string& tool) {
   return Dialect::Unknown;
 }
 
+std::string first_complaint(const Outcome& answer) {
+  const Strings lines = split(answer.errors, '\n');
+  const std::string* line = find_first(
+      lines, [](const std::string& text) { return matches_any("*error:* *Error:* *fatal*:*", text); });
+  return line != nullptr ? *line : std::string(trim(lines.front()));
+}
+
 const Outcome& Toolchain::ask(const Strings& arguments, const Command& context,
                               std::chrono::seconds time_limit) {
   Strings key = arguments;
   key.push_back(context.folder);
   for (const auto& [name, value] : context.environment.variables()) key.push_back(name + '=' + value);
+  std::unique_lock lock(answers_guard_);
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
+  lock.unlock();
 
   Invocation invocation{arguments, working_folder(context.folder), context.environment, time_limit};
   invocation.environment.set("LC_ALL", "C");  // We read the messages.
-  return answers_[key] = linkcheck::ask(invocation);
+  Outcome answer = linkcheck::ask(invocation);
+  lock.lock();
+  return answers_.try_emplace(std::move(key), std::move(answer)).first->second;
 }
 
 Unwrapped Toolchain::unwrap(const Command& command) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ namespace linkcheck {
 /// Tools by the way they are asked for a dry run.
 enum class Dialect { Gcc, Nvcc, Nvhpc, ClassicIntel, MpiWrapper, Linker, Unknown };
 Dialect dialect_of(const std::string& tool);
+
+/// The line of a failed tool's messages that says why.
+std::string first_complaint(const Outcome& answer);
 
 /// A flag that the driver refused.
 struct Rejection {
@@ -35,6 +39,7 @@ struct Unwrapped {
 
 class Toolchain {
  public:
+  /// This, unwrap() and ask_driver() may be called from several threads at once.
   const Outcome& ask(const Strings& arguments, const Command& context,
                      std::chrono::seconds time_limit = kQueryTimeLimit);
 
@@ -61,6 +66,7 @@ class Toolchain {
     std::string path;
   };
 
+  std::mutex answers_guard_;
   std::map<Strings, Outcome> answers_;
   std::unique_ptr<ScratchFolder> scratch_;
   std::map<std::string, std::string> scratch_paths_;

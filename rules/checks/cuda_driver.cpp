@@ -1,5 +1,5 @@
 // The libcuda that the program would get, and whether the driver is new enough.
-#include "rules/checks/shared_fixes.h"
+#include "rules/checks/loadable_copies.h"
 #include "rules/knowledge/cuda.h"
 
 namespace rules {

@@ -66,8 +66,7 @@ Fixes fixes_for(Replay& replay, const Rejection& rejection) {
 
 void report(Replay& replay, const Rejection& rejection, Stage stage, Findings& findings) {
   const Argument& flag = rejection.argument;
-  if (find_first(findings, [&](const Finding& finding) { return finding.subject == flag.text; }) != nullptr)
-    return;
+  if (finding_about(findings, flag.text) != nullptr) return;
   Finding finding{.rule = "flag-unsupported",
                   .stage = stage,
                   .message = sformat("{} does not take `{}`", rejection.tool, join(flag.words)),

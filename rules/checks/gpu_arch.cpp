@@ -16,8 +16,6 @@ constexpr std::array kTexts{RuleText{
     "Compile with `-gencode=arch=compute_NN,code=sm_NN` for the GPU, and add PTX for later ones.",
     "Reinstalling the driver or toolkit without changing the flags."}};
 
-constexpr std::string_view kTargetFlags = "-arch=* -gencode=* --gpu-architecture=* --generate-code=*";
-
 struct Holder {
   std::string path;
   const Binary* binary = nullptr;
@@ -77,7 +75,7 @@ Fixes add_target(Replay& replay, int sm) {
 /// The GPUs that nvcc's flags serve, as the fatbin will list them.
 std::vector<GpuCode> code_from_flags(const Command& nvcc) {
   std::vector<GpuCode> versions;
-  for (const Argument* flag : nvcc.matching(kTargetFlags)) {
+  for (const Argument* flag : nvcc.matching(kGpuTargetFlags)) {
     const bool shorthand = !has_text(flag->text, "code=");
     std::string list = flag->text.substr(flag->text.rfind('=') + 1);
     std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == '"'; });
@@ -131,8 +129,7 @@ void check(Replay& replay, Findings& findings) {
       const Strings versions =
           unusable_versions(holder, sm, driver.empty() ? 0 : newest_ptx_of_driver(driver));
       if (versions.empty()) continue;
-      if (Finding* same = find_first(
-              findings, [&](const Finding& finding) { return finding.subject == std::to_string(sm); })) {
+      if (Finding* same = finding_about(findings, std::to_string(sm))) {
         same->files.push_back(holder.path);
         continue;
       }

@@ -23,8 +23,7 @@ void check_duplicates(const LinkResult& link, Findings& findings) {
     const LinkInput& first = link.input_of(duplicate.first);
     const LinkInput& second = link.input_of(duplicate.second);
     const std::string subject = first.path + ' ' + second.path;
-    if (Finding* same =
-            find_first(findings, [&](const Finding& finding) { return finding.subject == subject; })) {
+    if (Finding* same = finding_about(findings, subject)) {
       same->symbols.push_back(duplicate.name);
       continue;
     }

@@ -1,4 +1,6 @@
 // Libraries that the loader will not find, and why.
+#include "linkcheck/shell/shell.h"
+#include "rules/checks/loadable_copies.h"
 #include "rules/checks/shared_fixes.h"
 #include "rules/knowledge/libraries.h"
 
@@ -77,7 +79,7 @@ class MissingLibrary {
   }
 
   static std::string run_path_advice(const std::string& folder) {
-    return sformat("relink with `-Wl,-rpath,{0}`, or put {0} on LD_LIBRARY_PATH", folder);
+    return sformat("relink with `-Wl,-rpath,{}`, or put {} on LD_LIBRARY_PATH", shell_quote(folder), folder);
   }
 
   bool explain_by_skipped_file(Strings copies) {
@@ -87,10 +89,7 @@ class MissingLibrary {
     // A distribution's lib32 is on every search path, and says nothing about this program.
     if (found && copies.empty() && matches_any("/lib* /usr/lib*", skipped.path) && found.bits != target_.bits)
       return false;
-    const std::string rule = !found                       ? "damaged-file"
-                             : found.bits != target_.bits ? "wrong-elf-class"
-                                                          : "wrong-machine";
-    say(rule,
+    say(found ? mismatch_rule(found, target_) : "damaged-file",
         sformat("the loader finds only {}, and {}{}", skipped.path, skipped.reason,
                 found ? "; the program is " + describe(target_) : ""),
         found ? "install it for " + describe(target_) : "reinstall it");
@@ -148,7 +147,7 @@ class MissingLibrary {
         if (soname == search_.name) {
           say("not-on-loader-path",
               sformat("{} is installed, but no link named {} leads to it", path, soname),
-              sformat("run `ldconfig -n {}`, which makes that link", folder));
+              sformat("run `ldconfig -n {}`, which makes that link", shell_quote(folder)));
         } else {
           say("stale-soname", sformat("{} needs {}, but only {} is installed", user_, search_.name, soname),
               sformat(
@@ -207,8 +206,7 @@ void check(Replay& replay, Findings& findings) {
                         .subject = interpreter});
   }
   for (const LibrarySearch& search : load->missing) {
-    if (find_first(findings, [&](const Finding& finding) { return finding.subject == search.name; }) !=
-        nullptr) {
+    if (finding_about(findings, search.name) != nullptr) {
       continue;
     }
     Finding finding = MissingLibrary(replay, search).explain();

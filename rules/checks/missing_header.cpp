@@ -61,10 +61,7 @@ void report(Replay& replay, const std::string& header, Findings& findings) {
   if (dead != nullptr) {
     finding.span = dead->span;
     finding.label = sformat("{} does not exist", dead->text.substr(2));
-    if (const Reference* variable = editor.environment_behind(dead->span);
-        variable != nullptr && !variable->origin) {
-      finding.notes.push_back(variable->name + " is not set; is a `module load` missing?");
-    }
+    editor.note_unset_variable(dead->span, finding);
   }
   findings.push_back(std::move(finding));
 }

@@ -26,9 +26,8 @@ constexpr std::array kTexts{
 /// The variable in which a person would correct the path: `$(MPdir)/lib/libmpi.a` is mended in MPdir.
 void propose_variable(Replay& replay, Span word, const std::string& wrong, const std::string& right,
                       Fixes& fixes) {
-  if (replay.hpl() == nullptr) return;
   const Editor editor(replay);
-  const std::vector<const Reference*> references = replay.hpl()->makefile().references_under(word);
+  const std::vector<const Reference*> references = editor.references_under(word);
   const Reference* variable = references.empty() ? nullptr : references.front();
   if (variable == nullptr || variable->origin != Origin::File ||
       matches_any("TOPdir LIBdir HOME", variable->name) || editor.environment_behind(word) != nullptr) {
@@ -45,9 +44,7 @@ void propose_variable(Replay& replay, Span word, const std::string& wrong, const
 /// The right path written from the same variable, if that is right and only the rest is not: recent MKLs have
 /// lib where the templates say lib/intel64. It has no span if the variable does not lead there.
 Edit below_variable(Replay& replay, Span word, const std::string& right) {
-  const std::vector<const Reference*> references = replay.hpl() != nullptr
-                                                       ? replay.hpl()->makefile().references_under(word)
-                                                       : std::vector<const Reference*>();
+  const std::vector<const Reference*> references = Editor(replay).references_under(word);
   const std::string prefix(references.empty() ? "" : trim(references[0]->value));
   if (prefix.empty() || !is_inside(right, prefix)) return {};
   return {{word.file, references[0]->span.end, word.end},
@@ -163,8 +160,7 @@ void report(Replay& replay, const InputProblem& problem, Findings& findings) {
   const std::string subject = unset                                             ? variable->name
                               : family != nullptr && family->role == Role::Blas ? std::string(family->id)
                                                                                 : problem.item.spelling();
-  if (Finding* same =
-          find_first(findings, [&](const Finding& finding) { return finding.subject == subject; })) {
+  if (Finding* same = finding_about(findings, subject)) {
     add_once(same->files, problem.item.spelling());
     return;
   }
@@ -234,8 +230,7 @@ void check(Replay& replay, Findings& findings) {
   if (replay.tree() != nullptr) check_output_folders(replay, *replay.tree(), findings);
   if (replay.hpl() == nullptr) check_output_of_command(replay, findings);
   for (const InputProblem& problem : replay.link()->problems) {
-    const bool plain_miss = problem.kind == InputProblem::Kind::LibraryNotFound && problem.skipped.empty();
-    if (plain_miss || problem.kind == InputProblem::Kind::FileMissing) report(replay, problem, findings);
+    if (is_absent(problem)) report(replay, problem, findings);
   }
 }
 

@@ -121,7 +121,7 @@ void explain_by_missing_object(Replay& replay, Unexplained& symbols, Findings& f
     const File& file = replay.files().open(join_path(replay.command()->folder, path));
     const bool object = path.ends_with(".o");
     if (symbols.empty() || (object && file.target != replay.link()->target)) continue;
-    const SourceDefinitions source(object ? "" : file.bytes, matches_any("*.[fF]* *.cuf", base_name(path)));
+    const SourceDefinitions source(object ? "" : file.bytes, is_fortran_source(path));
     const auto defines = [&](const std::string& name) {
       return object ? file.defines(name) : source.defines(name);
     };

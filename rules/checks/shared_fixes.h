@@ -16,10 +16,4 @@ Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string&
 /// Changes a Make.<arch>'s defines so that HPL spells its BLAS calls like `symbol`.
 Fixes respell_blas_calls(Replay& replay, const std::string& symbol);
 
-/// Copies of a library that the program could load if it looked there, best first.
-Strings loadable_copies(Replay& replay, const std::string& name);
-
-/// Whether the file is a libcuda that only serves the linker.
-bool is_cuda_stub(const File& file);
-
 }  // namespace rules

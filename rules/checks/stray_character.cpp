@@ -5,16 +5,16 @@
 namespace rules {
 namespace {
 
-constexpr std::array kTexts{
-    RuleText{"stray-character",
-             "A blank or carriage return at the end of a value splits a path in two, or a pasted dash, quote "
-             "or no-break space stands where a plain one was meant.",
-             "make keeps the blanks between a value and the end of its line or its comment. With `ARCH = "
-             "Linux ` the library becomes `lib/Linux /libhpl.a`, and "
-             "ar complains about a folder. Web pages and word processors turn `-` into a dash and `\"` into "
-             "curly quotes.",
-             "Remove the blank, or type the plain character.",
-             "Studying ar's message about file formats: nothing is wrong with the objects."}};
+constexpr std::array kTexts{RuleText{
+    "stray-character",
+    "A blank or carriage return at the end of a value splits a path in two, a path with a blank or quote in "
+    "it is not quoted, or a pasted dash, quote or no-break space stands where a plain one was meant.",
+    "make keeps the blanks between a value and the end of its line or its comment. With `ARCH = "
+    "Linux ` the library becomes `lib/Linux /libhpl.a`, and "
+    "ar complains about a folder. Web pages and word processors turn `-` into a dash and `\"` into "
+    "curly quotes.",
+    "Remove the blank, quote the path, or type the plain character.",
+    "Studying ar's message about file formats: nothing is wrong with the objects."}};
 
 struct Lookalike {
   std::string_view pasted;
@@ -87,33 +87,67 @@ void check_lookalikes(Replay& replay, Findings& findings) {
         kLookalikes, [&](const Lookalike& lookalike) { return has_text(word.text, lookalike.pasted); });
     if (first == nullptr || !word.span) continue;
     if (matches_any("-D* -o*", word.text) || is_in_a_real_name(replay, word.text, first->pasted)) continue;
-    std::vector<Span> places{word.span};
-    for (const Reference* reference : replay.hpl() != nullptr
-                                          ? replay.hpl()->makefile().references_under(word.span)
-                                          : std::vector<const Reference*>()) {
-      places.push_back(Editor(replay).value_span(reference->name));
-    }
-    const Span* place =
-        find_first(places, [&](Span span) { return has_text(sources.text_of(span), first->pasted); });
-    if (place == nullptr) continue;
-    std::string plain(replay.hpl() != nullptr ? sources.text_of(*place) : word.text);
+    const Span place = Editor(replay).place_of(first->pasted, word.span);
+    if (!place) continue;
+    std::string plain(replay.hpl() != nullptr ? sources.text_of(place) : word.text);
     for (const Lookalike& lookalike : kLookalikes)
       plain = replace_all(plain, lookalike.pasted, lookalike.plain);
     const Edit edit =
-        replay.hpl() != nullptr ? Edit{*place, plain} : Editor(replay).replace(*place, split_quoted(plain));
+        replay.hpl() != nullptr ? Edit{place, plain} : Editor(replay).replace(place, split_quoted(plain));
     findings.push_back(
         {.rule = "stray-character",
          .stage = Stage::Make,
          .message = sformat("`{}` holds {}", word.text, first->name),
-         .span = *place,
+         .span = place,
          .label = "probably pasted from a web page",
          .subject = word.text,
          .candidates = offer({{.summary = sformat("write `{}`", trim(plain)), .edits = {edit}}})});
   }
 }
 
+/// Backslashes where the name is written; if it comes from the environment, quotes round the variable.
+Fix quoting(Replay& replay, const UnquotedPath& unquoted) {
+  const Editor editor(replay);
+  const Sources& sources = replay.subject().sources;
+  const std::string name = "/" + make_quote(base_name(unquoted.path));
+  const std::string escaped = "/" + make_quote(shell_escape(base_name(unquoted.path)));
+  Fix fix{.summary = sformat("write `{}`", escaped)};
+  for (const Span use : unquoted.uses) {
+    const Span place = editor.place_of(name, use);
+    const Reference* variable = editor.environment_behind(use);
+    if (place || variable == nullptr) {
+      fix.edits.push_back({place, replace_all(sources.text_of(place), name, escaped)});
+    } else {
+      const std::string written(sources.text_of(variable->span));
+      fix.edits.push_back({variable->span, has_text(variable->value, "'")
+                                               ? sformat(R"('$(subst ','\'',{})')", written)
+                                               : sformat("'{}'", written)});
+      fix.summary = sformat("write `{}`", fix.edits.back().replacement);
+    }
+  }
+  return fix;
+}
+
+void check_unquoted_paths(Replay& replay, Findings& findings) {
+  for (const UnquotedPath& unquoted : replay.hpl()->unquoted_paths()) {
+    findings.push_back(
+        {.rule = "stray-character",
+         .stage = Stage::Make,
+         .message = sformat("the shell takes {} apart at a blank or sign in its name", unquoted.path),
+         .span = unquoted.uses[0],
+         .label = "not quoted",
+         .advice = "quote it, or reach it through a link with a plain name",
+         .files = {unquoted.path},
+         .subject = unquoted.path,
+         .candidates = offer({quoting(replay, unquoted)})});
+  }
+}
+
 void check(Replay& replay, Findings& findings) {
-  if (replay.hpl() != nullptr) check_trailing_blanks(replay, findings);
+  if (replay.hpl() != nullptr) {
+    check_unquoted_paths(replay, findings);
+    check_trailing_blanks(replay, findings);
+  }
   if (replay.command() != nullptr) check_lookalikes(replay, findings);
 }
 

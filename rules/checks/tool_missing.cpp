@@ -78,10 +78,7 @@ void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
                               driver.wrapper_failure);
     finding.label.clear();
   }
-  if (const Reference* variable = Editor(replay).environment_behind(word.span);
-      variable != nullptr && !variable->origin) {
-    finding.notes.push_back(variable->name + " is not set; is a `module load` missing?");
-  }
+  Editor(replay).note_unset_variable(word.span, finding);
   findings.push_back(std::move(finding));
 }
 

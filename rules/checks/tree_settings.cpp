@@ -22,8 +22,8 @@ void check_topdir(Replay& replay, TreeBuild& tree, Findings& findings) {
   const std::string in_leaf = tree.makefile().value_of("TOPdir");
   const std::string at_top = tree.top_makefile().value_of("TOPdir");
   const std::string wrong = tree.resolve(in_leaf) != tree.top() ? in_leaf : at_top;
-  const bool has_blank = split_blanks(wrong).size() > 1;
-  if (tree.resolve(wrong) == tree.top() && !has_blank) return;
+  const bool falls_apart = !can_be_topdir(wrong);
+  if (tree.resolve(wrong) == tree.top() && !falls_apart) return;
 
   const Editor editor(replay);
   Finding finding{
@@ -33,8 +33,10 @@ void check_topdir(Replay& replay, TreeBuild& tree, Findings& findings) {
       .span = editor.value_span("TOPdir"),
       .advice = "set TOPdir to the tree",
       .files = {tree.top()}};
-  if (has_blank) finding.message = sformat("TOPdir has a blank in it, at which make splits it: {}", wrong);
-  if (in_leaf != at_top) {
+  if (falls_apart) {
+    finding.message =
+        sformat("TOPdir has a blank or sign in it at which make or the shell takes it apart: {}", wrong);
+  } else if (in_leaf != at_top) {
     finding.notes.push_back(sformat(
         "the file is read again in each leaf folder; TOPdir is {} at the top and {} there", at_top, in_leaf));
   }

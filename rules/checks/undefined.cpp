@@ -1,5 +1,6 @@
 #include "rules/checks/undefined.h"
 
+#include "linkcheck/shell/shell.h"
 #include "rules/stack/choice.h"
 
 namespace rules {
@@ -63,7 +64,7 @@ void explain_by_device_link(Replay& replay, Unexplained& symbols, Findings& find
                           user_name(replay, claimed[0])),
        .span = user.item.span,
        .advice = sformat("link with nvcc; or run `nvcc -dlink {} -o dlink.o` and add `dlink.o -lcudadevrt`",
-                         user.path),
+                         shell_quote(user.path)),
        .symbols = names_of(claimed),
        .files = {user.path}});
 }

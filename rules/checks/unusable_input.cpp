@@ -1,4 +1,5 @@
 // Files that the linker finds and cannot use. The loader's side of these rules is in missing_at_load.cpp.
+#include "linkcheck/shell/shell.h"
 #include "rules/checks/check.h"
 #include "rules/checks/shared_fixes.h"
 #include "rules/stack/choice.h"
@@ -99,14 +100,15 @@ void report(Replay& replay, const InputProblem& problem, Findings& findings) {
                   .files = {path},
                   .subject = problem.item.spelling(),
                   .blame = problem.item.span};
-  if (problem.detail == "the archive has no index") finding.advice = sformat("run `ranlib {}`", path);
+  if (problem.detail == "the archive has no index")
+    finding.advice = sformat("run `ranlib {}`", shell_quote(path));
   if (escapes_sysroot(replay, path)) {
     finding.rule = "sysroot-escape";
     finding.message = sformat("{} is an absolute link, which leads out of the sysroot", path);
     finding.advice = "name libraries by their paths in the sysroot, with no -L into it";
     finding.candidates = offer(stay_in_sysroot(replay, problem, path));
   } else if (target) {
-    finding.rule = target.bits != link.target.bits ? "wrong-elf-class" : "wrong-machine";
+    finding.rule = mismatch_rule(target, link.target);
     finding.message =
         sformat("{} is {}, but the program is {}", path, describe(target), describe(link.target));
     finding.advice = sformat("install or build it for {}", describe(link.target));
@@ -130,8 +132,7 @@ void report(Replay& replay, const InputProblem& problem, Findings& findings) {
 void check(Replay& replay, Findings& findings) {
   if (replay.link() == nullptr) return;
   for (const InputProblem& problem : replay.link()->problems) {
-    const bool plain_miss = problem.kind == InputProblem::Kind::LibraryNotFound && problem.skipped.empty();
-    if (!plain_miss && problem.kind != InputProblem::Kind::FileMissing) report(replay, problem, findings);
+    if (!is_absent(problem)) report(replay, problem, findings);
   }
 }
 

@@ -1,6 +1,7 @@
 // Libraries that load, but are not the ones that their users were built for.
 #include <map>
 
+#include "rules/checks/loadable_copies.h"
 #include "rules/checks/shared_fixes.h"
 #include "rules/knowledge/libraries.h"
 

@@ -5,6 +5,7 @@
 #include "linkcheck/elf/described_binary.h"
 #include "linkcheck/image/selection.h"
 #include "linkcheck/support/path.h"
+#include "rules/checks/check.h"
 #include "rules/knowledge/libraries.h"
 #include "rules/mend.h"
 
@@ -61,7 +62,7 @@ Finding damaged(const File& file) {
 }
 
 Finding foreign(const File& file, Target node) {
-  return {.rule = file.target.bits != node.bits ? "wrong-elf-class" : "wrong-machine",
+  return {.rule = mismatch_rule(file.target, node),
           .stage = Stage::Load,
           .message = sformat("built for {}, but the nodes are {}", describe(file.target), describe(node)),
           .advice = "install the build for " + describe(node),

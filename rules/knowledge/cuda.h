@@ -19,5 +19,7 @@ std::string why_processor_unsupported(std::string_view release, std::string_view
 int parse_sm(std::string_view text);
 /// "-gencode=arch=compute_90,code=sm_90".
 std::string gencode_for(int sm);
+/// Patterns for nvcc's options that name a GPU.
+constexpr std::string_view kGpuTargetFlags = "-arch=* -gencode=* --gpu-architecture=* --generate-code=*";
 
 }  // namespace rules

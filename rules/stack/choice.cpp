@@ -91,9 +91,7 @@ bool is_mpi_word(Replay& replay, const Argument& argument) {
     return true;
   }
   if (!matches_any("-I* -L* -Wl,-rpath,*", argument.text)) return false;
-  const std::vector<const Reference*> references =
-      replay.hpl() != nullptr ? replay.hpl()->makefile().references_under(argument.span)
-                              : std::vector<const Reference*>();
+  const std::vector<const Reference*> references = Editor(replay).references_under(argument.span);
   return family_hinted_by(base_name(argument.text), Role::Mpi) != nullptr ||
          matches_any("*mpi*/lib *mpi*/include *mpi*/include/*", argument.text) ||
          std::any_of(references.begin(), references.end(),

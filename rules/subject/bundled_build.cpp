@@ -127,7 +127,7 @@ Command BundledBuild::nvcc() {
   if (!command.has("-ccbin=* --compiler-bindir=*") && matches_any("*g++*", base_name(host)))
     add_words(command, {"-ccbin", host});
   if (cuda() != nullptr && !sysroot().empty()) add_words(command, {"-I" + cuda()->include});
-  if (command.has("-arch=* -gencode=* --gpu-architecture=* --generate-code=*")) return command;
+  if (command.has(kGpuTargetFlags)) return command;
 
   std::vector<int> gpus = machine_.gpus();
   std::sort(gpus.begin(), gpus.end());

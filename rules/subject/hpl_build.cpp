@@ -67,10 +67,9 @@ std::unique_ptr<Makefile> HplBuild::read_makefile(const std::string& folder, con
   return read_make_arch(machine_, subject_, folder, overrides);
 }
 
-Words HplBuild::expand_words(Makefile& makefile, std::string_view recipe) {
-  const TracedText line = makefile.expand(recipe);
+Words HplBuild::split_recipe(Makefile& makefile, std::string_view recipe, const Environment& environment) {
+  const TracedText line = quote_real_paths(machine_.root(), makefile.expand(recipe), unquoted_paths_);
   const std::string folder = makefile.folder();
-  const Environment environment = makefile.recipe_environment();
   const std::vector<Words> commands = split_commands(
       line, {machine_.toolchain.working_folder(folder), environment, [&](const std::string& script) {
                return machine_.toolchain.run_shell(script, folder, environment);
@@ -82,8 +81,14 @@ Words HplBuild::expand_words(Makefile& makefile, std::string_view recipe) {
   return commands.empty() ? Words() : commands[0];
 }
 
+Words HplBuild::expand_words(Makefile& makefile, std::string_view recipe) {
+  return split_recipe(makefile, recipe, makefile.recipe_environment());
+}
+
 Command HplBuild::expand_command(Makefile& makefile, std::string_view recipe) {
-  return Command::parse(expand_words(makefile, recipe), makefile.folder(), makefile.recipe_environment());
+  Environment environment = makefile.recipe_environment();
+  const Words words = split_recipe(makefile, recipe, environment);
+  return Command::parse(words, makefile.folder(), std::move(environment));
 }
 
 Strings HplBuild::link_words(const Strings& objects, const std::string& output) const {
@@ -99,7 +104,7 @@ Strings HplBuild::link_words(const Strings& objects, const std::string& output) 
 }
 
 const Preprocessed& HplBuild::probe() {
-  if (!probe_) probe_ = machine_.preprocess(compile_, probe_source());
+  if (!probe_) probe_ = read_probe();
   return *probe_;
 }
 

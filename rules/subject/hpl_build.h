@@ -9,6 +9,7 @@
 #include "linkcheck/make/makefile.h"
 #include "rules/stack/cuda_toolkit.h"
 #include "rules/subject/subject.h"
+#include "rules/subject/unquoted_paths.h"
 
 namespace rules {
 
@@ -42,6 +43,8 @@ class HplBuild {
   const Command& compile() const { return compile_; }
   const Command& link() const { return link_; }
   const std::vector<BuildTool>& tools() const { return tools_; }
+  /// The commands are given as they were meant, with these quoted.
+  const std::vector<UnquotedPath>& unquoted_paths() const { return unquoted_paths_; }
 
   /// The link command, for other objects in place of HPL's own and another output.
   Strings link_words(const Strings& objects, const std::string& output) const;
@@ -57,7 +60,9 @@ class HplBuild {
  protected:
   HplBuild(Machine& machine, Subject& subject);
 
-  virtual std::string probe_source() const { return "<mpi.h>"; }
+  virtual std::shared_ptr<const Preprocessed> read_probe() {
+    return machine_.preprocess({{compile_, "<mpi.h>"}})[0];
+  }
   /// The file, read by a make that runs in `folder`.
   std::unique_ptr<Makefile> read_makefile(const std::string& folder, const Strings& overrides);
   /// What make and then the shell make of a recipe line.
@@ -79,6 +84,9 @@ class HplBuild {
   std::vector<BuildTool> tools_;
 
  private:
+  Words split_recipe(Makefile& makefile, std::string_view recipe, const Environment& environment);
+
+  std::vector<UnquotedPath> unquoted_paths_;
   Target target_;
   std::shared_ptr<const Preprocessed> probe_;
   std::optional<std::vector<CudaToolkit>> toolkits_;

@@ -21,12 +21,19 @@ const std::string* recipe_with(const Makefile& makefile, std::string_view part) 
 
 }  // namespace
 
+bool can_be_topdir(std::string_view path) {
+  return path.find_first_of(kShellSpecials) == std::string_view::npos &&
+         path.find_first_of("\n#:=") == std::string_view::npos;
+}
+
 TreeBuild::TreeBuild(Machine& machine, Subject& subject, std::string top)
     : HplBuild(machine, subject), top_(std::move(top)) {
   top_makefile_ = read_makefile(top_, {});
   // `MAKE = make TOPdir=$(TOPdir)` hands the top's values down to the leaves.
   Strings handed_down = split_blanks(top_makefile_->value_of("MAKE"));
   std::erase_if(handed_down, [](const std::string& word) { return !matches_any("[A-Za-z_]*=*", word); });
+  // A TOPdir that falls apart has a rule of its own, and nothing could be evaluated with it.
+  if (!can_be_topdir(top_makefile_->value_of("TOPdir"))) handed_down.push_back("TOPdir=" + writable_top());
   const std::string leaf = sformat("{}/testing/ptest/{}", top_, name_);
   machine.toolchain.mirror_folder(top_, leaf);
   makefile_ = read_makefile(leaf, handed_down);
@@ -42,9 +49,7 @@ TreeBuild::TreeBuild(Machine& machine, Subject& subject, std::string top)
     tools_.push_back({variable, expand_command(*makefile_, sformat("$({})", variable))});
 }
 
-std::string TreeBuild::writable_top() const {
-  return shell_quote(top_) == top_ && top_.find_first_of(":%=") == std::string::npos ? top_ : "../../..";
-}
+std::string TreeBuild::writable_top() const { return can_be_topdir(top_) ? top_ : "../../.."; }
 
 std::string TreeBuild::resolve(const std::string& path) const {
   const std::string joined = join_path(leaf(), path);
@@ -59,16 +64,26 @@ std::string TreeBuild::datatype_source() const {
   return machine_.root().is_file(path) ? path : "";
 }
 
-std::string TreeBuild::probe_source() const {
-  return datatype_source().empty() ? HplBuild::probe_source() : datatype_source();
+std::shared_ptr<const Preprocessed> TreeBuild::read_probe() {
+  // Those with CUDA's headers first, so that the longest do not start last.
+  std::vector<Compilation> compilations = find_shim();
+  const std::size_t of_shim = compilations.size();
+  for (const std::string& name :
+       split_blanks(machine_.root().is_folder(top_ + "/src/cuda") ? kForkSources : "")) {
+    const std::string path = join_path(top_, name);
+    if (machine_.root().is_file(path)) compilations.push_back({compile_, path});
+  }
+  compilations.push_back({compile_, datatype_source().empty() ? "<mpi.h>" : datatype_source()});
+
+  const std::vector<std::shared_ptr<const Preprocessed>> sources = machine_.preprocess(compilations);
+  for (std::size_t index = 0; index < of_shim; ++index)
+    shim_->sources.push_back({compilations[index].source, outline(sources[index]->code)});
+  if (sources.back()->complete)
+    fork_sources_.assign(sources.begin() + static_cast<long>(of_shim), sources.end() - 1);
+  return sources.back();
 }
 
 std::vector<const Preprocessed*> TreeBuild::preprocessed() {
-  const bool forked = probe().complete && machine_.root().is_folder(top_ + "/src/cuda");
-  for (const std::string& name : split_blanks(forked && fork_sources_.empty() ? kForkSources : "")) {
-    const std::string path = join_path(top_, name);
-    if (machine_.root().is_file(path)) fork_sources_.push_back(machine_.preprocess(compile_, path));
-  }
   std::vector<const Preprocessed*> all{&probe()};
   for (const std::shared_ptr<const Preprocessed>& source : fork_sources_) all.push_back(source.get());
   return all;
@@ -106,14 +121,14 @@ Strings TreeBuild::leftovers() const {
 }
 
 const GpuShim* TreeBuild::shim() {
-  if (!std::exchange(shim_read_, true)) read_shim();
+  probe();
   return shim_ ? &*shim_ : nullptr;
 }
 
-void TreeBuild::read_shim() {
+std::vector<Compilation> TreeBuild::find_shim() {
   const std::string folder = top_ + "/src/cuda";
   const std::optional<std::string> text = machine_.root().read_text(folder + "/Makefile");
-  if (!text) return;
+  if (!text) return {};
   const auto run_shell = [&](const std::string& script) {
     return machine_.toolchain.run_shell(script, folder, link_.environment);
   };
@@ -121,7 +136,7 @@ void TreeBuild::read_shim() {
   makefile.read_text(*text);
   const std::string* link_recipe = recipe_with(makefile, "-shared");
   const std::string* compile_recipe = recipe_with(makefile, " -c ");
-  if (link_recipe == nullptr) return;
+  if (link_recipe == nullptr) return {};
 
   GpuShim& shim = shim_.emplace(
       GpuShim{.makefile = folder + "/Makefile", .link = expand_command(makefile, *link_recipe)});
@@ -137,15 +152,14 @@ void TreeBuild::read_shim() {
   for (const Argument* include : compile_.matching("-I/* --sysroot=*")) reader.arguments.push_back(*include);
   if (const CudaToolkit* toolkit = cuda())
     append(reader.arguments, parse_arguments({{"-I" + toolkit->include, {}}}));
+  std::vector<Compilation> compilations;
   for (const std::string& name : machine_.root().list(folder)) {
     const std::string path = join_path(folder, name);
-    if (!name.ends_with(".c") ||
-        !(has_text(machine_.files().open(path).bytes, "dlopen") ||
-          matches_any("*dgemm_ *dgemm_[!a-z]*", machine_.files().open(path).bytes))) {
-      continue;
-    }
-    shim.sources.push_back({path, outline(machine_.preprocess(reader, path)->code)});
+    const std::string_view code = name.ends_with(".c") ? machine_.files().open(path).bytes : "";
+    if (has_text(code, "dlopen") || matches_any("*dgemm_ *dgemm_[!a-z]*", code))
+      compilations.push_back({reader, path});
   }
+  return compilations;
 }
 
 void TreeBuild::plan_shim(FileSet& files) {
@@ -157,8 +171,8 @@ void TreeBuild::plan_shim(FileSet& files) {
       if (matches_any("cublas[A-Z]* dlopen", call.function)) library->require(call.function);
     }
   }
-  if (library->export_names()
-          .empty()) {  // Its source could not be read, for a reason that another rule reports.
+  // If its source could not be read, another rule says why.
+  if (library->export_names().empty()) {
     for (const char* name : {"dgemm_", "dtrsm_"}) library->define(name);
   }
   for (const Argument* argument : shim_->link.matching("-lcu*")) {

@@ -21,6 +21,10 @@ struct GpuShim {
   std::vector<Source> sources;
 };
 
+/// Whether make and the shell leave a path whole wherever HPL's makefiles use TOPdir. Quotes do not help
+/// there.
+bool can_be_topdir(std::string_view path);
+
 class TreeBuild : public HplBuild {
  public:
   TreeBuild(Machine& machine, Subject& subject, std::string top);
@@ -52,10 +56,12 @@ class TreeBuild : public HplBuild {
   std::string datatype_source() const;
 
  private:
-  std::string probe_source() const override;
+  /// Also the fork's and the shim's sources, since the preprocessor takes most of a check's time.
+  std::shared_ptr<const Preprocessed> read_probe() override;
   bool products_are_current();
   Strings symbols_from_sources();
-  void read_shim();
+  /// Reads its makefile, and returns the sources that are worth reading.
+  std::vector<Compilation> find_shim();
   void plan_shim(FileSet& files);
 
   std::string top_;
@@ -63,7 +69,6 @@ class TreeBuild : public HplBuild {
   Command compile_unoptimised_;
   std::vector<std::shared_ptr<const Preprocessed>> fork_sources_;
   std::optional<GpuShim> shim_;
-  bool shim_read_ = false;
 };
 
 }  // namespace rules

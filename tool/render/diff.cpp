@@ -76,7 +76,9 @@ std::string render_diff(const std::string& name, std::string_view before, std::s
                       new_line - start.second, body);
     }
   }
-  return diff.empty() ? diff : sformat("--- {0}\n+++ {0}\n{1}", name, diff);
+  // patch takes a name with blanks only if a tab ends it.
+  return diff.empty() ? diff
+                      : sformat("--- {0}{1}\n+++ {0}{1}\n{2}", name, has_text(name, " ") ? "\t" : "", diff);
 }
 
 }  // namespace tool

@@ -5,8 +5,8 @@
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
+#include "rules/checks/loadable_copies.h"
 #include "rules/checks/mpi_in_use.h"
-#include "rules/checks/shared_fixes.h"
 #include "rules/stack/mpi_install.h"
 
 namespace tool {
@@ -141,6 +141,8 @@ Launch::Launch(BenchmarkBuild& build, const Placement& placement, const Strings&
   } else if (!build.machine.options.run_paths) {
     words_.push_back("LD_LIBRARY_PATH=" + library_path(build.replay()));
   }
+  // env would take a path with = in it for one more variable.
+  if (!emulated && has_text(program[0], "=")) append(words_, {"/bin/sh", "-c", R"(exec "$0" "$@")"});
   append(words_, program);
 }
 

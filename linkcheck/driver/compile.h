@@ -1,0 +1,14 @@
+// Compiling a user's source only to learn its symbols, so that nothing is left among the user's files.
+#pragma once
+
+#include <string>
+
+#include "linkcheck/driver/toolchain.h"
+
+namespace linkcheck {
+
+/// Compiles one source with the command's options, and returns the object, which lies in the toolchain's
+/// scratch folder. Fortran modules go there too, where later sources find them. Throws Error if it fails.
+std::string compile_into_scratch(Toolchain& toolchain, const Command& command, const std::string& source);
+
+}  // namespace linkcheck
