@@ -124,6 +124,7 @@ void run_benchmark(BenchmarkBuild& build) {
   }
   show_progress(shell_join(launch.words()));
   const std::string folder = results_folder(build);
+  build.workshop().unlock();  // Another job may be waiting to run the same program on other nodes.
   const HplOutput output = launch.run_benchmark(folder, dat, parse_duration(run.time_limit, "--time-limit"),
                                                 [](std::string_view text) { print(stderr, text); });
   report_rate(build, output, dgemm_gflops, folder);

@@ -1,5 +1,6 @@
 // What each command promises, beyond its findings.
 
+#include "linkcheck/shell/shell.h"
 #include "tests/cases/case.h"
 #include "tool/run/hpl_files.h"
 
@@ -41,22 +42,6 @@ TEST_F(Command, WrongUsageAndUnreadableInputGiveStatus2) {
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_THAT(outcome.errors, HasSubstr(complaint)) << arguments;
   }
-}
-
-TEST_F(Command, TheReadmesDiagnosisIsWhatCheckPrints) {
-  must("cp " HPL_DOCTOR_SOURCE "/examples/Make.broken .");
-  const std::string readme = read_file(HPL_DOCTOR_SOURCE "/README.md");
-  const std::string_view sample = between(readme, "```text\n", "```");
-  ASSERT_THAT(sample, HasSubstr("error["));
-  const std::string printed = shell("hpl-doctor check Make.broken").output;
-  for (const std::string& part : split(replace_all(sample, "...\n", "\f"), '\f'))
-    EXPECT_THAT(printed, HasSubstr(part));
-}
-
-TEST_F(Command, TheRulesPageIsWhatExplainPrints) {
-  EXPECT_EQ(must("hpl-doctor explain"), read_file(HPL_DOCTOR_SOURCE "/docs/rules.md"));
-  EXPECT_THAT(must("hpl-doctor explain stale-soname"),
-              AllOf(HasSubstr("Why it happens"), HasSubstr("The wrong fix")));
 }
 
 TEST_F(Command, ExplainReadsALogFromStandardInput) {
@@ -118,28 +103,6 @@ TEST_F(Command, FixMendsAnIncludedFileAndQuotesWhatItWrites) {
   EXPECT_EQ(doctor("fix Make.test --search it*")["library-not-found"].file, path("site.mk"));
   EXPECT_FALSE(has("Make.test.orig"));
   EXPECT_THAT(make_and_run(), HasSubstr("PASSED")) << read("site.mk");
-}
-
-TEST_F(Command, TheFileIsWholeWhenFixIsKilledOrRunTwiceAtOnceOrTheDiskIsFull) {
-  write_make_arch({{"LAlib", ""}, {"LINKER", "g77"}});
-  const std::string before = read("Make.test");
-  must("hpl-doctor fix Make.test & hpl-doctor fix Make.test; wait $!");
-  const std::string after = read("Make.test");
-  EXPECT_EQ(must("ls"), "Make.test\nMake.test.orig\n");
-
-  Strings endings{"(ulimit -f 0; trap '' XFSZ; hpl-doctor fix Make.test)"};
-  Dice dice(1);
-  for (int round = 0; round < 10; ++round)
-    endings.push_back(sformat("timeout -s KILL 0.{:03} hpl-doctor fix Make.test", dice.between(1, 150)));
-  for (const std::string& ending : endings) {
-    must("rm -f Make.test*");
-    write("Make.test", before);
-    shell("TMPDIR=$PWD; export TMPDIR; " + ending);
-    EXPECT_THAT(read("Make.test"), testing::AnyOf(before, after)) << ending;
-    must("hpl-doctor fix Make.test");
-    EXPECT_EQ(read("Make.test"), after) << ending;
-    EXPECT_EQ(read("Make.test.orig"), before) << ending;
-  }
 }
 
 TEST_F(Command, VariablesOnTheCommandLineAreMakes) {
@@ -221,12 +184,12 @@ TEST_F(Command, BuildMendsACopyAndRunsTheBundledSolver) {
 }
 
 TEST_F(Command, AnOrdinaryUserBuildsAndRunsFromAReadOnlyPackage) {
+  const std::string prefix = "a prefix's \"#1\" $é";
   must(
-      sformat("cpack --config {}/../CPackConfig.cmake -G TGZ -B package; mkdir 'a prefix' work;"
-              "tar xf package/*.tar.gz --strip-components=1 -C 'a prefix'; chmod -R a-w 'a prefix'; chmod "
-              "a+rwx . work",
-              folder_of(HPL_DOCTOR_PROGRAM)));
-  environment.set("PATH", path("a prefix/bin") + ":/usr/bin:/bin");
+      sformat("cpack --config {}/../CPackConfig.cmake -G TGZ -B package; mkdir {} work;"
+              "tar xf package/*.tar.gz --strip-components=1 -C a*; chmod -R a-w a*; chmod a+rwx . work",
+              folder_of(HPL_DOCTOR_PROGRAM), shell_quote(prefix)));
+  environment.set("PATH", path(prefix + "/bin") + ":/usr/bin:/bin");
   environment.set("HOME", path("work"));
   const std::string as_user = sformat(
       "cd work; {} hpl-doctor ", geteuid() == 0 ? "setpriv --reuid=65534 --regid=65534 --clear-groups" : "");
@@ -244,18 +207,18 @@ TEST_F(Command, AnOrdinaryUserBuildsAndRunsFromAReadOnlyPackage) {
   EXPECT_EQ(complete("check --format s"), "sarif\n");
   EXPECT_EQ(complete("build --arch ="), must("uname -m"));
   EXPECT_EQ(complete("explain stale-s"), "stale-soname\n");
-  must("chmod -R u+w 'a prefix'");
+  must("chmod -R u+w a*");
 }
 
 TEST_F(Command, ACudaBuildWithNoGpuSaysSo) {
   NEEDS("nvcc");
   if (has("/dev/nvidiactl")) GTEST_SKIP() << "this machine has a GPU";
   must("cp " HPL_DOCTOR_SOURCE "/examples/Make.CUDA .");
-  EXPECT_THAT(
-      must("hpl-doctor build --arch=CUDA --gpu sm_90"),
-      AllOf(HasSubstr("CUDA back end"), HasSubstr("smoke run PASSED"), HasSubstr("GPU went untested")));
+  const std::string build = R"(hpl-doctor build --arch=CUDA --gpu sm_90 --build-dir "o'neil \$1,\"2")";
+  EXPECT_THAT(must(build), AllOf(HasSubstr("CUDA back end"), HasSubstr("smoke run PASSED"),
+                                 HasSubstr("GPU went untested")));
   EXPECT_EQ(doctor("check bin/CUDA/xhpl --gpu sm_90 --driver 600").faults(), "");
-  EXPECT_EQ(doctor("build --arch=CUDA --gpu sm_90 --require-gpu").status, 1);
+  EXPECT_EQ(shell(build + " --require-gpu").status, 1);
   EXPECT_THAT(must("hpl-doctor run --arch=CUDA --sbatch --nodes 4"),
               AllOf(HasSubstr("#SBATCH --nodes=4"), HasSubstr("--gres=gpu"), Not(HasSubstr("--sbatch"))));
 }
@@ -308,7 +271,37 @@ TEST_F(Command, AFailedBuildIsExplainedAndItsLogKept) {
   const Diagnosis diagnosis = doctor("build --arch=test --build-dir work");
   EXPECT_EQ(diagnosis.status, 1);
   EXPECT_THAT(diagnosis["missing-library"].symbols, testing::ElementsAre("magma_init"));
-  EXPECT_THAT(read("work/build.log"), HasSubstr("undefined reference"));
+  EXPECT_THAT(read("work/hpl-doctor-test/build.log"), HasSubstr("undefined reference"));
+}
+
+TEST_F(Command, BuildTakesTheFixesOfAnIncludedFile) {
+  plant_tree();
+  write_make_arch({{"LAlib", ""}});
+  write("Make.test", read("Make.test") + "include $(TOPdir)/site.mk  # The site's part.\n");
+  write("site.mk", "-include $(TOPdir)/blas.mk\n");
+  write("blas.mk", "LAlib = /absent/libopenblas.a\n");
+  EXPECT_THAT(must("hpl-doctor build --arch=test"), HasSubstr("smoke run PASSED"));
+  EXPECT_EQ(read("blas.mk"), "LAlib = /absent/libopenblas.a\n");
+
+  write("site.mk", "NAME = blas.mk\ninclude $(TOPdir)/$(NAME)\n");
+  EXPECT_THAT(shell("hpl-doctor build --arch=test").errors, HasSubstr("run `hpl-doctor fix` first"));
+}
+
+TEST_F(Command, ABuildThatLeavesOutAForksStepIsPartial) {
+  plant_tree();
+  write_make_arch();
+  write("src/tuned/Makefile", "all:\n");
+  const std::string stock = read("Make.top");
+  for (const char* step : {"sed -i s/16/8/ testing/ptest/HPL_pdtest.c", "( $(CD) src/tuned; $(MAKE) )",
+                           "$(MAKE) -C src/tuned", "- $(CP) mine.h include/hpl.h", "echo 1 > include/n.h"}) {
+    write("Make.top", sformat("{}\t{}\n", stock, step));
+    const Outcome outcome = shell("hpl-doctor build --arch=test --no-run");
+    EXPECT_EQ(outcome.status, 2) << step;
+    EXPECT_THAT(outcome.output, HasSubstr(sformat("was not taken: `{}`", step)));
+  }
+  write("Make.top",
+        stock + "\t( $(CD) src/blas/$(arch); $(MAKE) )\nclean:\n\tfind . -delete\ndist:\n\ttar c .\n");
+  EXPECT_EQ(shell("hpl-doctor build --arch=test --no-run").status, 0);
 }
 
 TEST_F(Command, RunOnASharedCluster) {

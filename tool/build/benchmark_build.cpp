@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 #include "rules/checks/blas_in_use.h"
@@ -9,6 +10,8 @@
 #include "rules/subject/bundled_build.h"
 #include "rules/subject/tree_build.h"
 #include "tool/build/builders.h"
+#include "tool/build/source_files.h"
+#include "tool/build/tree_steps.h"
 #include "tool/make_arch_file.h"
 #include "tool/new_make_arch.h"
 
@@ -20,12 +23,8 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
   if (!arguments.files.empty())
     throw Error(sformat("`{}` is not VAR=value; the file is named with --arch=NAME", arguments.files[0]));
   const std::string file = make_arch_file(arguments);
-  if (!fs::exists(file)) {
-    Machine before_writing(arguments.options);  // A Machine remembers that the file was not there.
-    result = write_make_arch(before_writing, arguments.arch);
-    if (!is_sound()) return;
-    for (const std::string& line : result.outcome) show_progress(line);
-  }
+  if (!fs::exists(file)) write_first_file(file);
+  if (!is_sound()) return;
 
   mended_ = mend(machine, Subject::make_arch(file, machine.options.folder), Assume::Automatic);
   result = {.report = report_with_rest(machine, mended_), .mended = true};
@@ -46,6 +45,14 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
     result.failure = sformat("--arch={} asks for that processor, but the compiler of {} builds for {}",
                              arguments.arch, file, describe(replay().hpl()->target()));
   }
+}
+
+void BenchmarkBuild::write_first_file(const std::string& file) {
+  const FolderLock lock(arguments.options.folder);
+  if (fs::exists(file)) return;               // Another build has just written it.
+  Machine before_writing(arguments.options);  // A Machine remembers that the file was not there.
+  result = write_make_arch(before_writing, arguments.arch);
+  for (const std::string& line : result.outcome) show_progress(line);
 }
 
 Workshop& BenchmarkBuild::workshop() {
@@ -81,8 +88,10 @@ std::string BenchmarkBuild::fingerprint() {
     append(files, files_below(shared_data_folder() + "/hpl/", "*.cpp *.h *.cu *.cuh"));
   } else {
     for (const char* folder : {"/src", "/testing", "/include", "/makes"}) {
-      if (fs::is_directory(build.tree()->top() + folder))
-        append(files, files_below(build.tree()->top() + folder, "*.c *.h *.cu Make.[a-z]* Makefile"));
+      if (fs::is_directory(build.tree()->top() + folder)) {
+        append(files, files_below(build.tree()->top() + folder,
+                                  "*.[chfF] *.cc *.[ch]pp *.cu *.cuh Make.[a-z]* Makefile"));
+      }
     }
   }
   for (const std::string& file : files)
@@ -91,6 +100,9 @@ std::string BenchmarkBuild::fingerprint() {
 }
 
 void BenchmarkBuild::make() {
+  const Strings skipped =
+      replay().tree() != nullptr ? steps_left_out(machine.root(), replay().tree()->top()) : Strings();
+  append(result.report.unknown, skipped);
   const std::string now = fingerprint();
   const bool current = workshop().is_current(now);
   if (!current) {
@@ -106,13 +118,14 @@ void BenchmarkBuild::make() {
                                 ? fs::path(program()).lexically_relative(machine.options.folder).string()
                                 : program();
   if (!mended_.changed_files().empty()) {
-    result.outcome.push_back(sformat("{0} is unchanged; `hpl-doctor fix {0}` makes these fixes in it",
-                                     mended_.original.file(1).name));
+    const std::string& name = mended_.original.file(1).name;
+    result.outcome.push_back(
+        sformat("{} is unchanged; `hpl-doctor fix {}` makes these fixes in it", name, shell_quote(name)));
   }
   result.outcome.push_back(current ? shown + " is up to date" : "built " + shown);
   result.facts.push_back({"program", program()});
   result.facts.push_back({"benchmark", replay().hpl()->description()});
-  result.report.unknown.clear();  // The real tools have now had their say.
+  result.report.unknown = skipped;  // On all else the real tools have now had their say.
 }
 
 void BenchmarkBuild::explain_failure(const StepFailed& failure) {

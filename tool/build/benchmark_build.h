@@ -30,6 +30,7 @@ class BenchmarkBuild {
   Result result;
 
  private:
+  void write_first_file(const std::string& file);
   std::string fingerprint();
 
   Mended mended_;

@@ -10,7 +10,4 @@ namespace tool {
 void build_bundled_solver(Workshop& workshop, const std::string& work, BundledBuild& build);
 void build_tree(Workshop& workshop, const std::string& work, const Mended& mended);
 
-/// Every file below a folder that ends in one of the patterns, sorted.
-Strings files_below(const std::string& folder, std::string_view patterns);
-
 }  // namespace tool

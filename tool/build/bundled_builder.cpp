@@ -3,21 +3,11 @@
 #include "linkcheck/support/path.h"
 #include "rules/subject/bundled_build.h"
 #include "tool/build/builders.h"
+#include "tool/build/source_files.h"
 
 namespace tool {
 
 namespace fs = std::filesystem;
-
-Strings files_below(const std::string& folder, std::string_view patterns) {
-  Strings paths;
-  for (const fs::directory_entry& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (matches_any(patterns, entry.path().filename().string()) && entry.is_regular_file())
-      paths.push_back(entry.path());
-  }
-  std::sort(paths.begin(), paths.end());
-  return paths;
-}
 
 void build_bundled_solver(Workshop& workshop, const std::string& work, BundledBuild& build) {
   const std::string data = shared_data_folder();
@@ -30,15 +20,26 @@ void build_bundled_solver(Workshop& workshop, const std::string& work, BundledBu
     return std::pair(a.ends_with(".cu"), fs::file_size(a)) > std::pair(b.ends_with(".cu"), fs::file_size(b));
   });
 
+  // nvcc hands its paths to a shell with little quoting, and splits them at commas.
+  const ScratchFolder plain;
+  const std::string plain_data = plain.path() + "/source";
+  const std::string plain_work = plain.path() + "/objects";
+  fs::create_symlink(data, plain_data);
+  fs::create_symlink(work, plain_work);
+
   const Command& link = build.link();
   std::vector<Job> jobs;
   Strings objects;
   for (const std::string& source : sources) {
     const std::string name = source.substr(solver.size());
-    objects.push_back(sformat("{}/{}.o", work, replace_all(name, "/", "-")));
-    Strings words = source.ends_with(".cu") ? build.nvcc().words() : build.cxx_words();
-    words.insert(words.begin() + 1, "-I" + data);
-    append(words, {"-c", source, "-o", objects.back()});
+    const std::string object = replace_all(name, "/", "-") + ".o";
+    const bool cuda = source.ends_with(".cu");
+    const std::string& from = cuda ? plain_data : data;
+    Strings words = cuda ? build.nvcc().words() : build.cxx_words();
+    words.insert(words.begin() + 1, "-I" + from);
+    append(words,
+           {"-c", sformat("{}/hpl/{}", from, name), "-o", join_path(cuda ? plain_work : work, object)});
+    objects.push_back(join_path(work, object));
     jobs.push_back({"compiling " + name, words, link.folder, link.environment});
   }
   workshop.run_all(jobs);

@@ -6,11 +6,32 @@
 #include "linkcheck/support/path.h"
 #include "rules/subject/tree_build.h"
 #include "tool/build/builders.h"
+#include "tool/build/tree_steps.h"
 
 namespace tool {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kLinkToTree = "hpl-doctor-tree";
+
+/// Has each `include` of a file of this name read another. Returns how many did.
+int redirect_includes(std::string& text, const std::string& name, const std::string& other) {
+  int count = 0;
+  Strings lines = split(text, '\n');
+  for (std::string& line : lines) {
+    Strings words = split_blanks(line.substr(0, line.find('#')));
+    if (words.empty() || !matches_any("include -include sinclude", words[0])) continue;
+    for (std::string& word : words) {
+      if (base_name(word) != name) continue;
+      word = other;
+      line = join(words);
+      ++count;
+    }
+  }
+  text = join(lines, "\n");
+  return count;
+}
 
 class TreeBuilder {
  public:
@@ -22,16 +43,15 @@ class TreeBuilder {
         root_(mended.replay->machine().root()) {}
 
   void build() {
-    link_sources();
-    if (!contains(leaves_, "testing/ptest"))
+    const Strings leaves = leaves_of(root_, tree_.top());
+    if (!contains(leaves, "testing/ptest"))
       throw Error(sformat("the tree in {} is incomplete: it has no makes/Make.ptest", tree_.top()));
+    link_sources();
     apply_source_edits();
     const std::string settings = make_settings();
     if (tree_.shim() != nullptr) build_shim();
-    // One after another, since each adds to the one archive; the one that links comes last.
-    std::stable_partition(leaves_.begin(), leaves_.end(),
-                          [](const std::string& leaf) { return leaf != "testing/ptest"; });
-    for (const std::string& leaf : leaves_) build_leaf(leaf, settings);
+    // One after another, since each adds to the one archive.
+    for (const std::string& leaf : leaves) build_leaf(leaf, settings);
     if (tree_.shim() != nullptr) workshop_.install(in_work(tree_.shim()->path), tree_.shim()->soname);
     workshop_.install(work_ + "/bin/xhpl", "xhpl");
   }
@@ -48,13 +68,10 @@ class TreeBuilder {
       for (const std::string& name : root_.list(join_path(tree_.top(), half))) {
         const std::string folder = join_path(half, name);
         if (root_.is_folder(join_path(tree_.top(), folder))) link_folder(folder);
-        if (root_.is_file(sformat("{}/makes/Make.{}", tree_.top(), name)) && name != "cuda" &&
-            !matches_any("test gesv units", name)) {
-          leaves_.push_back(folder);
-        }
       }
     }
     for (const char* name : {"bin", "lib"}) fs::create_directory(join_path(work_, name));
+    fs::create_symlink(tree_.top(), join_path(work_, kLinkToTree));
   }
 
   void link_folder(const std::string& folder) {
@@ -80,16 +97,31 @@ class TreeBuilder {
     }
   }
 
+  /// The mended file. If a file that it includes was mended too, it includes copies.
+  std::string mended_text() const {
+    std::vector<SourceFile> files = mended_.replay->subject().sources.files();
+    const auto changed = mended_.changed_files();
+    if (changed.empty() || changed.back().first->path == files[0].path) return files[0].text;
+    const auto copy = [](std::size_t index) { return sformat("included-{}.mk", index); };
+    for (std::size_t index = 1; index < files.size(); ++index) {
+      int count = 0;
+      for (SourceFile& file : files)
+        count += redirect_includes(file.text, base_name(files[index].path), "../../../" + copy(index));
+      if (count != 1) {
+        throw Error(
+            sformat("cannot tell which line includes {}, so a mended copy cannot be built; run `hpl-doctor "
+                    "fix` first",
+                    files[index].name));
+      }
+    }
+    for (std::size_t index = 1; index < files.size(); ++index)
+      write_file(join_path(work_, copy(index)), files[index].text);
+    return files[0].text;
+  }
+
   /// The mended file, with all that it writes sent to the work folder.
   std::string make_settings() const {
-    std::string text = mended_.replay->subject().sources.file(1).text;
-    int copies = 0;
-    for (const auto& [before, after] : mended_.changed_files()) {
-      if (before->path == mended_.replay->subject().path) continue;
-      const std::string name = sformat("mended-{}.mk", ++copies);
-      write_file(join_path(work_, name), after->text);
-      text = replace_all(text, before->name, "../../../" + name);
-    }
+    std::string text = mended_text();
     if (tree_.shim() != nullptr) text = replace_all(text, "$(TOPdir)/src/cuda/lib", "../../../src/cuda/lib");
     text +=
         "\n\noverride BINdir = ../../../bin\noverride LIBdir = ../../../lib\noverride HPLlib = "
@@ -130,7 +162,8 @@ class TreeBuilder {
     // The real tree, so that paths which start there and lead elsewhere still hold.
     Strings variables{"arch=" + tree_.name()};
     append(variables, mended_.replay->options().overrides);
-    variables.push_back("TOPdir=" + tree_.writable_top());
+    variables.push_back("TOPdir=" +
+                        (can_be_topdir(tree_.top()) ? tree_.top() : join_path("../../..", kLinkToTree)));
     workshop_.run_all({make_job(folder, variables)});
   }
 
@@ -139,7 +172,6 @@ class TreeBuilder {
   const Mended& mended_;
   TreeBuild& tree_;
   Root& root_;
-  Strings leaves_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <future>
 #include <mutex>
 
+#include "linkcheck/fs/mapped_file.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
@@ -33,15 +34,22 @@ std::string cache_folder(const Options& options, const std::string& arch) {
 
 Workshop::Workshop(const Arguments& arguments)
     : bin_folder_(sformat("{}/bin/{}", arguments.options.folder, arguments.arch)),
-      folder_(arguments.build.folder),
+
       jobs_(arguments.build.jobs > 0 ? arguments.build.jobs : usable_processors()) {
   const bool writable = make_writable_folder(bin_folder_);
-  if (folder_.empty())
-    folder_ = writable ? bin_folder_ + "/.hpl-doctor" : cache_folder(arguments.options, arguments.arch);
-  if (!writable) bin_folder_ = sformat("{}/bin/{}", folder_, arguments.arch);
-  fs::create_directories(folder_);
-  fs::create_directories(bin_folder_);
-  lock_.emplace(folder_);
+  const std::string& chosen = arguments.build.folder;
+  // A name of our own, since --build-dir may hold other things, such as the user's own build.log.
+  folder_ = !chosen.empty() ? sformat("{}/hpl-doctor-{}", chosen, arguments.arch)
+            : writable      ? bin_folder_ + "/.hpl-doctor"
+                            : cache_folder(arguments.options, arguments.arch);
+  if (!writable) bin_folder_ = sformat("{}/bin/{}", chosen.empty() ? folder_ : chosen, arguments.arch);
+  // Two builds may share either folder without sharing the other.
+  for (const std::string& folder : {bin_folder_, folder_}) {
+    std::error_code problem;
+    fs::create_directories(folder, problem);
+    if (problem) throw Error(sformat("cannot create {}: {}", folder, problem.message()));
+    locks_.emplace_back(folder);
+  }
 }
 
 bool Workshop::is_current(const std::string& fingerprint) const {
@@ -52,10 +60,11 @@ bool Workshop::is_current(const std::string& fingerprint) const {
 }
 
 std::string Workshop::start_afresh() {
-  // A name of our own, since --build-dir may hold other things.
-  std::string work = folder_ + "/hpl-doctor-objects";
   fs::remove(folder_ + "/fingerprint");
-  fs::remove_all(work);
+  // The compilers of a build that was killed may still be writing, so no two builds use one name.
+  std::error_code still_in_use;
+  fs::remove_all(folder_ + "/objects", still_in_use);
+  std::string work = sformat("{}/objects/{}", folder_, getpid());
   fs::create_directories(work);
   return work;
 }
@@ -70,7 +79,8 @@ void Workshop::run_all(const std::vector<Job>& jobs) {
   std::string failed;
   const auto work = [&] {
     for (std::size_t index = next++; index < jobs.size(); index = next++) {
-      const Job& job = jobs[index];
+      Job job = jobs[index];
+      job.environment.set("LC_ALL", "C");  // We read the log if it fails.
       show_progress(jobs.size() > 1 ? sformat("[{}/{}] {}", index + 1, jobs.size(), job.title) : job.title,
                     true);
       const Outcome outcome = run({job.words, job.folder, job.environment, {}, [](std::string_view) {}});
@@ -89,18 +99,13 @@ void Workshop::run_all(const std::vector<Job>& jobs) {
 }
 
 void Workshop::install(const std::string& file, const std::string& name) const {
+  const MappedFile product(file);
+  if (!product.problem().empty()) throw Error(sformat("the build made no {}: {}", name, product.problem()));
+  // Under another name first, so that it arrives executable, and replaces a link instead of its target.
   const std::string draft = sformat("{}/.{}.new", bin_folder_, name);
-  fs::copy_file(file, draft, fs::copy_options::overwrite_existing);
+  write_file(draft, product.bytes());
+  fs::permissions(draft, fs::status(file).permissions());
   fs::rename(draft, join_path(bin_folder_, name));
-}
-
-std::string shared_data_folder() {
-  std::string folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/hpl-doctor";
-  if (!fs::exists(folder + "/hpl/main.cpp")) {
-    throw Error(
-        sformat("the solver's source is not in {}; install hpl-doctor with its share folder", folder));
-  }
-  return folder;
 }
 
 }  // namespace tool

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <exception>
-#include <optional>
+
 #include <string>
 #include <vector>
 
@@ -47,16 +47,15 @@ class Workshop {
   void run_all(const std::vector<Job>& jobs);
   /// Puts a file in bin_folder() in one step, so that a running benchmark keeps its own.
   void install(const std::string& file, const std::string& name) const;
+  /// Lets other builds and runs go ahead. After this, write only where no other does.
+  void unlock() { locks_.clear(); }
 
  private:
   std::string bin_folder_;
   std::string folder_;
   int jobs_;
-  std::optional<FolderLock> lock_;
+  std::vector<FolderLock> locks_;
   std::string log_;
 };
-
-/// The folder that holds the solver's source and the DGEMM probe.
-std::string shared_data_folder();
 
 }  // namespace tool

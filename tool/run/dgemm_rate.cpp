@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "rules/knowledge/hpl.h"
+#include "tool/build/source_files.h"
 
 namespace tool {
 
