@@ -91,6 +91,16 @@ Findings missing_for_cross_build(const Options& options, const Processor& proces
   return missing;
 }
 
+/// With no compiler nothing else can be tried, so all that a bare machine lacks is named at once.
+Finding missing_on_bare_machine() {
+  return {.rule = "tool-missing",
+          .stage = Stage::Make,
+          .message = "neither a C compiler nor an MPI wrapper is installed",
+          .advice = sformat("load the modules of a compiler, an MPI and a BLAS; or, on Debian or Ubuntu: "
+                            "apt-get install g++ make {} {}",
+                            family_with_id("openmpi")->debian, family_with_id("openblas")->debian)};
+}
+
 void ask_for_gpu(Machine& machine, Skeleton& skeleton) {
   const Options& options = machine.options;
   const std::string tree = options.tree.empty() ? options.folder : options.tree;
@@ -152,6 +162,8 @@ Result write_make_arch(Machine& machine, const std::string& name) {
     skeleton.cc = options.environment.has("CRAYPE_VERSION") ? "cc"
                   : installs.empty()                        ? "gcc"
                                                             : installs[0].wrapper;
+    if (!find_program(skeleton.cc, options.environment))
+      return {.report = {.findings = {missing_on_bare_machine()}}, .failure = file + " was not written"};
   }
   const bool toolkit_in_sysroot = cross && !find_cuda_toolkits(machine, options.sysroot, target, {}).empty();
   if (has_text(to_upper(name), "CUDA") || !options.cuda.empty() || toolkit_in_sysroot)

@@ -230,7 +230,10 @@ void check(Replay& replay, Findings& findings) {
   if (replay.tree() != nullptr) check_output_folders(replay, *replay.tree(), findings);
   if (replay.hpl() == nullptr) check_output_of_command(replay, findings);
   for (const InputProblem& problem : replay.link()->problems) {
-    if (is_absent(problem)) report(replay, problem, findings);
+    // The runtimes that the user did not name come with the compiler.
+    const bool symptom = !problem.item.span && !replay.driver()->driver.tool_exists &&
+                         problem.kind == InputProblem::Kind::LibraryNotFound;
+    if (is_absent(problem) && !symptom) report(replay, problem, findings);
   }
 }
 
