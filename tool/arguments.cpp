@@ -246,9 +246,10 @@ class CommandLine {
   void finish_image() {
     if (!raw_.processor.empty()) {
       arguments_.image.processor = processor_named(raw_.processor);
-      if (arguments_.image.processor == nullptr)
+      if (arguments_.image.processor == nullptr) {
         throw Error(
             sformat("--arch: `{}` is not a processor such as x86_64, aarch64 or ppc64le", raw_.processor));
+      }
       arguments_.policy.target = arguments_.image.processor->target;
     }
     for (const std::string& bind : raw_.binds) arguments_.image.binds.push_back(parse_bind(bind));

@@ -21,8 +21,9 @@ void refuse_login_node(const Arguments& arguments) {
   const bool scheduler = find_program("sbatch", environment) || find_program("qsub", environment) ||
                          find_program("bsub", environment);
   if (!scheduler || allocated || run.here || run.dry_run || run.sbatch || !run.hostfile.empty() ||
-      !arguments.build.launcher.empty())
+      !arguments.build.launcher.empty()) {
     return;
+  }
   throw Error(
       "this host has a scheduler and this shell is in no allocation, so it may be a login node; give "
       "--sbatch for a batch script, or --here to fill its memory anyway");
@@ -86,9 +87,10 @@ void report_rate(BenchmarkBuild& build, const HplOutput& output, double dgemm_gf
                         {"fp64", std::string(best.emulated_fp64 ? "emulated" : "native")},
                         {"dgemm_gflops", dgemm_gflops},
                         {"log", folder + "/xhpl.log"}});
-  if (best.gflops < build.arguments.run.min_gflops)
+  if (best.gflops < build.arguments.run.min_gflops) {
     result.failure =
         sformat("{:.1f} Gflop/s is below --min-gflops {}", best.gflops, build.arguments.run.min_gflops);
+  }
 }
 
 void refuse_impossible_emulation(BenchmarkBuild& build) {

@@ -75,8 +75,9 @@ int memory_domains() {
   std::set<std::string> domains;
   for (const int processor : allowed_processors()) {
     for (const std::string& path :
-         match_pattern(sformat("/sys/devices/system/cpu/cpu{}/node*", processor), "/"))
+         match_pattern(sformat("/sys/devices/system/cpu/cpu{}/node*", processor), "/")) {
       domains.insert(base_name(path));
+    }
   }
   return std::max(static_cast<int>(domains.size()), 1);
 }

@@ -65,8 +65,9 @@ Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool e
   const std::vector<MpiLibrary> libraries = mpi_libraries(build.replay());
   const Family* family = libraries.empty() ? nullptr : libraries[0].family;
   if (environment.has("SLURM_JOB_ID") && !emulated && placement.hostfile.empty() &&
-      find_program("srun", environment))
+      find_program("srun", environment)) {
     return srun_words(build.machine, family, placement);
+  }
 
   // A wrapper's own folder is the surest place. This machine's launcher also starts emulated ranks.
   const std::string& wrapper = build.replay().hpl()->probe().driver.wrapper;
@@ -96,10 +97,11 @@ Strings emulator_words(BenchmarkBuild& build) {
   const Environment& environment = build.machine.options.environment;
   const std::optional<std::string> emulator =
       find_program(qemu, environment) ? qemu : find_program(qemu + "-static", environment);
-  if (!emulator || replay.load() == nullptr)
+  if (!emulator || replay.load() == nullptr) {
     throw Error(sformat(
         "xhpl is built, but running it here needs {} (package qemu-user) and --sysroot; or give --no-run",
         qemu));
+  }
   const std::string sysroot = replay.sysroot();
   const std::string libraries = build.workshop().folder() + "/hpl-doctor-emulated-libraries";
   fs::remove_all(libraries);
