@@ -205,6 +205,7 @@ TEST_F(Command, AnOrdinaryUserBuildsAndRunsFromAReadOnlyPackage) {
   EXPECT_EQ(complete("bu"), "build\n");
   EXPECT_EQ(complete("run --min"), "--min-gflops\n");
   EXPECT_EQ(complete("check --format s"), "sarif\n");
+  EXPECT_EQ(complete("run --fp64 = e"), "emulated\n");
   EXPECT_EQ(complete("build --arch ="), must("uname -m"));
   EXPECT_EQ(complete("explain stale-s"), "stale-soname\n");
   must("chmod -R u+w a*");
