@@ -20,7 +20,7 @@ std::optional<CudaToolkit> toolkit_at(Machine& machine, const std::string& home,
   });
   if (lib == nullptr || *lib == home) return std::nullopt;
   Strings includes{folder_of(*lib) + "/include", home + "/include"};
-  append(includes, machine.root().glob(home + "/targets/*/include"));
+  append(includes, glob_under(machine.root(), home, "/targets/*/include"));
   const std::string* include = find_first(includes, [&](const std::string& folder) {
     return machine.root().exists(folder + "/cuda_runtime_api.h");
   });

@@ -65,7 +65,7 @@ Strings system_folders(Root& root, const std::string& sysroot, Target target) {
 Strings usual_prefixes(Root& root, const std::string& sysroot) {
   Strings prefixes;
   for (const std::string& pattern : split_blanks(kUsualPrefixes))
-    append(prefixes, root.glob(sysroot + pattern));
+    append(prefixes, glob_under(root, sysroot, pattern));
   return prefixes;
 }
 
@@ -76,6 +76,13 @@ Strings deliberate_prefixes(const Options& options, const std::string& sysroot) 
 }
 
 }  // namespace
+
+Strings glob_under(Root& root, const std::string& folder, const std::string& pattern) {
+  std::string literal;
+  for (const char c : folder)
+    literal += has_text("*?[\\", {&c, 1}) ? sformat("[\\{}]", c) : std::string(1, c);
+  return root.glob(literal + pattern);
+}
 
 Strings library_folders_of(const std::string& prefix, Target target) {
   Strings folders{prefix};

@@ -7,6 +7,9 @@
 
 namespace rules {
 
+/// The paths that match `folder` + `pattern`, where only the latter is a pattern.
+Strings glob_under(Root& root, const std::string& folder, const std::string& pattern);
+
 /// The folders in which an install under `prefix` may keep its libraries, starting with `prefix` itself.
 Strings library_folders_of(const std::string& prefix, Target target);
 

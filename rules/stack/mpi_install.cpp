@@ -59,7 +59,7 @@ std::vector<MpiInstall> installs_in_sysroot(Machine& machine, const std::string&
   std::vector<MpiInstall> installs;
   for (const char* pattern : {"/usr/include/*/mpich", "/usr/lib/*/openmpi/include", "/usr/include/*mpi*",
                               "/usr/include", "/usr/local/include", "/opt/*/include"}) {
-    for (const std::string& header : machine.root().glob(sysroot + pattern + "/mpi.h")) {
+    for (const std::string& header : glob_under(machine.root(), sysroot, sformat("{}/mpi.h", pattern))) {
       MpiInstall install{
           .family = family_with_id(has_text(machine.files().open(header).bytes, "define OPEN_MPI") ? "openmpi"
                                                                                                    : "mpich"),

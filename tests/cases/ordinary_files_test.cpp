@@ -1,5 +1,6 @@
 // Files as people save them, folders as people name them, and the locale that they work in.
 
+#include "rules/stack/folders.h"
 #include "tests/cases/case.h"
 #include "tool/run/hpl_files.h"
 
@@ -134,6 +135,12 @@ TEST_P(OddFolder, InitBuildAndRun) {
   ASSERT_NE(launch, nullptr);
   EXPECT_THAT(must(*launch), HasSubstr("PASSED"));
   expect_plain_make_to_work();
+}
+
+TEST_P(OddFolder, AsASysroot) {
+  must(R"(mkdir -p "$ODD/opt/blas")");
+  FolderRoot root;
+  EXPECT_THAT(rules::install_prefixes(root, {}, odd), testing::Contains(odd + "/opt/blas"));
 }
 
 TEST_P(OddFolder, PathsThatAreWrittenAsTheyAre) {
