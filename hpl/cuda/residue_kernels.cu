@@ -1,3 +1,7 @@
+// All three are bound by memory. Recombining moves the most: 4 bytes for each modulus and entry of C.
+
+#include <iterator>
+
 #include "hpl/cuda/device.cuh"
 #include "hpl/cuda/residue_kernels.h"
 
@@ -6,6 +10,8 @@ namespace {
 
 constexpr int kWarps = 8;
 constexpr int kThreads = kWarps * kWarp;
+/// How many rows a thread of subtract_recombined_kernel takes.
+constexpr int kBand = 4;
 
 /// A block takes a line for each lane, and deals the depth to its warps.
 __global__ void __launch_bounds__(kThreads) measure_lines_kernel(MatrixView lines, Scale* scales) {
@@ -108,7 +114,7 @@ void subtract_recombined(cudaStream_t stream, Products products, const Scale* ro
       subtract_recombined_kernel<16>};
   static_assert(std::size(kKernels) == kMostModuli - kFewestModuli + 1);
   launch(kKernels[moduli.count - kFewestModuli],
-         grid_of(divide_up(c.cols, 2 * kThreads), divide_up(c.rows, 4)), kThreads, stream, products,
+         grid_of(divide_up(c.cols, 2 * kThreads), divide_up(c.rows, kBand)), kThreads, stream, products,
          row_scales, col_scales, moduli, c);
 }
 

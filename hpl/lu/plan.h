@@ -52,7 +52,7 @@ struct Plan {
   /// The columns of the panel that starts at `start`; empty at `n`.
   Range panel_at(Index start, const Backend& backend) const;
   bool looks_ahead_of(Range panel) const {
-    return looks_ahead && !(emulation.serial && panel.begin < emulation.end);
+    return looks_ahead && (!emulation.serial || panel.begin >= emulation.end);
   }
 };
 

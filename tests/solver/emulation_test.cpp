@@ -1,5 +1,6 @@
 // Emulated FP64: the modular arithmetic against exact integers, and the product against long double.
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -62,7 +63,7 @@ TEST(Modular, UnreducedProductsGiveBackTheIntegerToSixtyFourBits) {
       for (int i = 0; i < count; ++i) {
         const std::int64_t value = moduli.each[i].value;
         const std::int64_t multiple = (kLargestProduct / value - 1) * (random() % 2 == 0 ? 1 : -1);
-        sum.add(static_cast<std::int32_t>(integer % value + multiple * value), moduli.each[i]);
+        sum.add(static_cast<std::int32_t>(integer % value + Wide{multiple} * value), moduli.each[i]);
       }
       const long double expected =
           static_cast<long double>(integer) / static_cast<long double>(range) * 0x1p64L;
@@ -233,7 +234,7 @@ TEST_P(EmulatedProduct, KeepsZerosNanAndInfinityToTheirOwnLines) {
   for (Index k = 0; k < kDepth; ++k) product.a(1, k) = product.b(k, 2) = 0;
   product.a(3, 0) = product.b(kDepth - 1, 4) = NAN;
   product.a(5, 33) = INFINITY;
-  product.b(9, 6) = -INFINITY;
+  product.b(9, 6) = -std::numeric_limits<double>::infinity();
   product.c(7, 7) = INFINITY;
   EXPECT_LT(product.emulate(*make_emulator(), 14), kMostDeviations);
 }
