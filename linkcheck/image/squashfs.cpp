@@ -166,6 +166,8 @@ class FileSystem {
   Descriptor file_;
   sqfs system_{};
   std::unique_ptr<sqfs, void (*)(sqfs*)> owner_{nullptr, sqfs_destroy};
+  /// sqfs_destroy forgets this one.
+  std::unique_ptr<sqfs_table, void (*)(sqfs_table*)> attributes_{&system_.xattr_table, sqfs_table_destroy};
   std::vector<char> buffer_;
   Block block_;
   std::map<std::uint32_t, Block> fragments_;

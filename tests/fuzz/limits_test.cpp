@@ -1,6 +1,7 @@
 // Input past a limit of docs/limits.md is refused by name. Input that would take hours if any step were
 // quadratic is got through.
 #include <gmock/gmock.h>
+#include <sys/xattr.h>
 
 #include "hpl/dat/hpl_dat.h"
 #include "linkcheck/elf/binary.h"
@@ -159,6 +160,15 @@ TEST_F(Limit, ASquashfsBlockThatClaimsToBeLarger) {
   image.at(little_endian(image, little_endian(image, kFragmentTableField, 8), 8) + kThirdByteOfLength) = 8;
   write("a.sqsh", image);
   expect_refusal({"image", "a.sqsh"}, "squashfs is truncated or damaged");
+}
+
+/// Under the sanitizers, a leak changes the exit status.
+TEST_F(Limit, ASquashfsWithExtendedAttributes) {
+  if (!find_program("mksquashfs", environment)) GTEST_SKIP() << "mksquashfs is not installed";
+  write("root/program", "#!/bin/sh\n");
+  if (setxattr(path("root/program").c_str(), "user.a", "b", 1, 0) != 0) GTEST_SKIP() << "no attributes here";
+  must("mksquashfs root a.sqsh -quiet");
+  expect_refusal({"image", "a.sqsh"}, "holds no ELF");
 }
 
 TEST_F(Limit, ACacheThatIsMostlyZeros) {
