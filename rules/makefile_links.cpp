@@ -17,6 +17,10 @@ bool is_link(const Command& command) {
          !command.has("-c -S -E -M -MM -dc -dw -ptx -cubin -dlink -lib");
 }
 
+bool is_compilation(const Command& command) {
+  return dialect_of(command.tool.text) != Dialect::Unknown && command.has("-c -dc -dlink");
+}
+
 class MakefileChecker {
  public:
   MakefileChecker(Machine& machine, const std::string& name)
@@ -32,10 +36,13 @@ class MakefileChecker {
       throw Error(sformat("make runs no link command for {}",
                           target.empty() ? "the first target of " + name_ : target));
     }
+    std::vector<Command> compilations;
+    std::ranges::copy_if(commands, std::back_inserter(compilations), is_compilation);
+    compile_ahead(machine_.toolchain, compilations);
     for (const Command& command : commands) {
       if (is_link(command)) {
         check_link(command);
-      } else if (dialect_of(command.tool.text) != Dialect::Unknown && command.has("-c -dc -dlink")) {
+      } else if (is_compilation(command)) {
         compile(command);
       } else if (matches_any("ar *-ar", base_name(command.tool.text))) {
         archive(command);

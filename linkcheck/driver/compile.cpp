@@ -1,5 +1,6 @@
 #include "linkcheck/driver/compile.h"
 
+#include "linkcheck/image/parallel.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 
@@ -38,6 +39,23 @@ std::string compile_into_scratch(Toolchain& toolchain, const Command& command, c
   if (answer.status == 0) return object;
   throw Error(
       sformat("{} does not compile, so there is no link to check: {}", source, first_complaint(answer)));
+}
+
+void compile_ahead(Toolchain& toolchain, const std::vector<Command>& commands) {
+  std::vector<std::pair<const Command*, std::string>> jobs;
+  for (const Command& command : commands) {
+    for (const Argument& argument : command.arguments) {
+      if (argument.kind == Argument::Kind::Source && !is_fortran_source(argument.text)) {
+        jobs.emplace_back(&command, argument.text);
+      }
+    }
+  }
+  try {
+    in_parallel(jobs.size(), [&](std::size_t index, std::size_t /*worker*/) {
+      compile_into_scratch(toolchain, *jobs[index].first, jobs[index].second);
+    });
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the toolchain remembers the failure.
+  }
 }
 
 }  // namespace linkcheck

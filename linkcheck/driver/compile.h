@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "linkcheck/driver/toolchain.h"
 
@@ -10,5 +11,9 @@ namespace linkcheck {
 /// Compiles one source with the command's options, and returns the object, which lies in the toolchain's
 /// scratch folder. Fortran modules go there too, where later sources find them. Throws Error if it fails.
 std::string compile_into_scratch(Toolchain& toolchain, const Command& command, const std::string& source);
+
+/// Compiles the commands' sources on all cores, so that compile_into_scratch() finds them done. It leaves
+/// Fortran, whose modules impose an order, and failures, which are to be reported in order.
+void compile_ahead(Toolchain& toolchain, const std::vector<Command>& commands);
 
 }  // namespace linkcheck

@@ -203,6 +203,7 @@ class DryRunner {
       std::erase_if(command.arguments,
                     [&](const Argument& argument) { return argument.text == rejection.argument.text; });
     }
+    if (result_.literal_reason.empty()) compile_ahead(toolchain_, {command});
     std::unordered_map<std::string, std::string> objects;
     for (const Argument& argument : command.arguments) {
       const std::string& source = argument.text;

@@ -73,7 +73,7 @@ const Outcome& Toolchain::ask(const Strings& arguments, const Command& context,
   Strings key = arguments;
   key.push_back(context.folder);
   for (const auto& [name, value] : context.environment.variables()) key.push_back(name + '=' + value);
-  std::unique_lock lock(answers_guard_);
+  std::unique_lock lock(guard_);
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
   lock.unlock();
 
@@ -164,6 +164,7 @@ const Outcome& Toolchain::ask_driver(Command& command, const Strings& extra,
 }
 
 std::string Toolchain::scratch_path(const std::string& key, std::string_view name) {
+  const std::lock_guard lock(guard_);
   if (!scratch_) scratch_ = std::make_unique<ScratchFolder>();
   const std::string folder = join_path(scratch_->path(), std::to_string(scratch_paths_.size()));
   const auto [slot, is_new] = scratch_paths_.try_emplace(key, folder);

@@ -39,7 +39,7 @@ struct Unwrapped {
 
 class Toolchain {
  public:
-  /// This, unwrap() and ask_driver() may be called from several threads at once.
+  /// This, unwrap(), ask_driver() and scratch_path() may be called from several threads at once.
   const Outcome& ask(const Strings& arguments, const Command& context,
                      std::chrono::seconds time_limit = kQueryTimeLimit);
 
@@ -66,7 +66,7 @@ class Toolchain {
     std::string path;
   };
 
-  std::mutex answers_guard_;
+  std::mutex guard_;
   std::map<Strings, Outcome> answers_;
   std::unique_ptr<ScratchFolder> scratch_;
   std::map<std::string, std::string> scratch_paths_;

@@ -316,5 +316,18 @@ TEST_F(LinkCommand, AnOrdinaryMakefile) {
   EXPECT_EQ(doctor("check Makefile").status, 0);
 }
 
+TEST_F(LinkCommand, OfManySourcesTheFirstThatDoesNotCompileIsNamed) {
+  write("app.c", "int main(void) { return 0; }");
+  for (const char* name : {"a", "b", "c", "d"}) write(sformat("{}.c", name), sformat("int {};", name));
+  write("Makefile", "app: app.o a.o b.o c.o d.o\n");
+  const Strings checks{"check Makefile", "check -- gcc app.c a.c b.c c.c d.c"};
+  for (const std::string& check : checks) EXPECT_EQ(doctor(check).status, 0) << check;
+  write("b.c", "#include <complex.h>\n#include <stdio.h>\nslow to fail");
+  write("c.c", "quick to fail");
+  for (const std::string& check : checks) {
+    EXPECT_THAT(must("! hpl-doctor " + check + " 2>&1"), HasSubstr("b.c does not compile"));
+  }
+}
+
 }  // namespace
 }  // namespace tests
