@@ -98,8 +98,15 @@ bool matches_any(std::string_view patterns, std::string_view text) {
   while (!patterns.empty()) {
     const std::string_view pattern = patterns.substr(0, patterns.find(' '));
     patterns.remove_prefix(std::min(patterns.size(), pattern.size() + 1));
-    const std::string_view literal = pattern.substr(0, pattern.find_first_of("*?["));
-    if (pattern.empty() || !text.starts_with(literal)) continue;
+    // Most patterns differ from the text before their first wildcard, which is far cheaper to see than
+    // fnmatch.
+    const auto is_wildcard = [](char c) { return c == '*' || c == '?' || c == '['; };
+    std::size_t same = 0;
+    while (same < pattern.size() && same < text.size() && pattern[same] == text[same] &&
+           !is_wildcard(text[same])) {
+      ++same;
+    }
+    if (pattern.empty() || (same < pattern.size() && !is_wildcard(pattern[same]))) continue;
     if (fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), FNM_NOESCAPE) == 0) return true;
   }
   return false;
