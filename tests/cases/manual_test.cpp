@@ -32,7 +32,8 @@ TEST_F(Manual, TheReadmesCommandsRun) {
   object("t.o", "void dgemm_(void); int main(void) { dgemm_(); }");
   shell("gcc t.o 2> build.log");
   must(
-      "mkdir -p root/bin; cp $(command -v hpl-doctor) root/bin; mksquashfs root squashed -quiet -noD;"
+      "mkdir -p root/bin; echo 'int main(void) {}' | cc -static -xc - -o root/bin/app; mksquashfs root "
+      "squashed -quiet -noD;"
       "siftool new cluster.sif; siftool add --datatype 4 --parttype 2 --partfs 1 --partarch 2 cluster.sif "
       "squashed");
 
