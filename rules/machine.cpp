@@ -1,6 +1,6 @@
 #include "rules/machine.h"
 
-#include "linkcheck/image/parallel.h"
+#include "linkcheck/support/parallel.h"
 #include "rules/knowledge/cuda.h"
 
 namespace rules {

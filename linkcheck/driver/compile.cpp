@@ -1,7 +1,7 @@
 #include "linkcheck/driver/compile.h"
 
-#include "linkcheck/image/parallel.h"
 #include "linkcheck/support/error.h"
+#include "linkcheck/support/parallel.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "linkcheck/image/parallel.h"
 #include "linkcheck/image/tar.h"
 #include "linkcheck/support/error.h"
+#include "linkcheck/support/parallel.h"
 
 namespace linkcheck {
 namespace {

@@ -7,9 +7,9 @@
 #include <array>
 #include <cstring>
 
-#include "linkcheck/image/parallel.h"
 #include "linkcheck/image/selection.h"
 #include "linkcheck/support/descriptor.h"
+#include "linkcheck/support/parallel.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {

@@ -7,7 +7,7 @@
 #include <climits>
 #include <set>
 
-#include "linkcheck/image/parallel.h"
+#include "linkcheck/support/parallel.h"
 
 // Last, since its config.h redefines feature macros.
 #undef _POSIX_C_SOURCE

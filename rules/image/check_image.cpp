@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "linkcheck/image/parallel.h"
 #include "linkcheck/image/selection.h"
+#include "linkcheck/support/parallel.h"
 #include "linkcheck/support/path.h"
 #include "rules/image/inspector.h"
 

@@ -1,4 +1,4 @@
-#include "linkcheck/image/parallel.h"
+#include "linkcheck/support/parallel.h"
 
 #include <sched.h>
 
