@@ -31,7 +31,6 @@ void refuse_login_node(const Arguments& arguments) {
 
 /// The user's HPL.dat, printing to standard output, where we read the result; and the ranks that it needs.
 std::pair<std::string, int> read_users_dat(BenchmarkBuild& build) {
-  constexpr std::size_t kDeviceLine = 3;
   const RunSettings& run = build.arguments.run;
   const std::string text = read_file(run.dat);
   Report report = check_hpl_dat(run.dat, text, {run.ranks, installed_memory(), run.nodes});
@@ -40,15 +39,19 @@ std::pair<std::string, int> read_users_dat(BenchmarkBuild& build) {
   const bool misread = build.replay().tree() != nullptr && !reading.netlib_misreads.empty();
   merge(build.result.report, std::move(report));
   excuse(build.arguments, build.result);
-  if (misread || build.result.exit_status(Severity::Error) == kFaultsFound) {
+  if (!reading.dat || misread || build.result.exit_status(Severity::Error) == kFaultsFound) {
     build.result.failure = run.dat + " cannot be run";
     return {};
   }
   int ranks = 1;
   for (const hpl::GridShape& grid : reading.dat->grids) ranks = std::max(ranks, grid.p * grid.q);
-  Strings lines = split(text, '\n');
-  if (reading.dat->output_device != hpl::kStandardOutput) lines.at(kDeviceLine) = "6 standard output";
-  return {join(lines, "\n"), ranks};
+  const auto device = static_cast<std::size_t>(reading.device_word.data() - text.data());
+  return {std::string(text).replace(device, reading.device_word.size(), std::to_string(hpl::kStandardOutput)),
+          ranks};
+}
+
+std::int64_t largest_order_in(const std::string& dat) {
+  return std::ranges::max(hpl::read_dat(dat).dat.value().sizes);
 }
 
 /// A new folder for each run, so that no result is ever overwritten.
@@ -116,14 +119,14 @@ void run_benchmark(BenchmarkBuild& build) {
   if (run.emulates_fp64()) program.emplace_back("--fp64=emulated");
   const Launch launch(build, placement, program);
   if (!run.dry_run) build.make();
-  const double dgemm_gflops =
-      run.dry_run && run.time.empty() ? 0 : measure_dgemm_rate(build, placement, on_gpu);
+  double dgemm_gflops = run.time.empty() ? 0 : measure_dgemm_rate(build, placement, on_gpu);
   if (dat.empty()) dat = hpl_dat_for(choose_problem(build, placement, on_gpu, dgemm_gflops));
   append(build.result.facts, {{"command", launch.words()}, {"hpl_dat", dat}});
   if (run.dry_run) {
     append(build.result.outcome, split(dat + '\n' + shell_join(launch.words()), '\n'));
     return;
   }
+  if (run.time.empty()) dgemm_gflops = measure_dgemm_rate(build, placement, on_gpu, largest_order_in(dat));
   show_progress(shell_join(launch.words()));
   const std::string folder = results_folder(build);
   build.workshop().unlock();  // Another job may be waiting to run the same program on other nodes.

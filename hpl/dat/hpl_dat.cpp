@@ -134,6 +134,7 @@ class Reader {
               "expected the output device (6, 7, or another number for a file), found " + quoted(word.text) +
                   "; exactly two title lines and the file name come before it");
     }
+    reading_.device_word = word.text;
     return word.text == "file" ? 0 : convert(line, 0, field).value_or(0);
   }
 

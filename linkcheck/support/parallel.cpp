@@ -24,7 +24,8 @@ std::size_t worker_count() {
   return static_cast<std::size_t>(std::min(count, kMostWorkers));
 }
 
-void in_parallel(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+void in_parallel(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work,
+                 std::size_t workers) {
   std::atomic<std::size_t> next = 0;
   std::mutex guard;
   std::map<std::size_t, std::exception_ptr> failures;
@@ -42,7 +43,7 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t, std::s
   };
   {
     std::vector<std::jthread> threads;
-    for (std::size_t worker = 1; worker < std::min(count, worker_count()); ++worker)
+    for (std::size_t worker = 1; worker < std::min(count, workers); ++worker)
       threads.emplace_back(serve, worker);
     serve(0);
   }

@@ -164,7 +164,7 @@ TEST_F(Command, BuildMendsACopyAndRunsTheBundledSolver) {
   EXPECT_THAT(must("hpl-doctor run --arch=broken --here --time 1s"),
               AllOf(HasSubstr("PASSED"), HasSubstr("that DGEMM reaches")));
   write("mine.dat",
-        replace_all(tool::hpl_dat_for({500, 64, 3, 1}), "6            output", "8            output"));
+        replace_all(tool::hpl_dat_for({500, 64, 3, 1}), "6            output", "\n8            output"));
   const Diagnosis slow = doctor("run --arch=broken --here --dat mine.dat --min-gflops 1e9");
   EXPECT_EQ(slow.status, 1);
   EXPECT_THAT(slow.text, AllOf(HasSubstr("\"p\": 3"), HasSubstr("below --min-gflops")));

@@ -1,14 +1,13 @@
 #include "tool/build/workshop.h"
 
-#include <atomic>
 #include <filesystem>
-#include <future>
 #include <mutex>
 
 #include "linkcheck/fs/mapped_file.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
+#include "linkcheck/support/parallel.h"
 #include "linkcheck/support/path.h"
 #include "tool/run/hardware.h"
 
@@ -74,28 +73,25 @@ void Workshop::record(const std::string& fingerprint) const {
 }
 
 void Workshop::run_all(const std::vector<Job>& jobs) {
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::string failed;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < jobs.size(); index = next++) {
-      Job job = jobs[index];
-      job.environment.set("LC_ALL", "C");  // We read the log if it fails.
-      show_progress(jobs.size() > 1 ? sformat("[{}/{}] {}", index + 1, jobs.size(), job.title) : job.title,
-                    true);
-      const Outcome outcome = run({job.words, job.folder, job.environment, {}, [](std::string_view) {}});
-      const std::scoped_lock guard(mutex);
-      log_ += shell_join(job.words) + '\n' + outcome.output + outcome.errors;
-      if (outcome.status == 0) continue;
-      failed = job.title;
-      next = jobs.size();
-    }
+  const std::string log_file = folder_ + "/build.log";
+  std::mutex log_guard;
+  const auto run_job = [&](std::size_t index, std::size_t /*worker*/) {
+    Job job = jobs[index];
+    job.environment.set("LC_ALL", "C");  // We read the log if it fails.
+    show_progress(jobs.size() > 1 ? sformat("[{}/{}] {}", index + 1, jobs.size(), job.title) : job.title,
+                  true);
+    const Outcome outcome = run({job.words, job.folder, job.environment, {}, [](std::string_view) {}});
+    const std::scoped_lock lock(log_guard);
+    log_ += shell_join(job.words) + '\n' + outcome.output + outcome.errors;
+    if (outcome.status != 0) throw StepFailed(job.title + " failed", log_file);
   };
-  std::vector<std::future<void>> workers(std::min(jobs.size(), static_cast<std::size_t>(jobs_)));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-  for (std::future<void>& worker : workers) worker.get();
-  write_file(folder_ + "/build.log", log_);
-  if (!failed.empty()) throw StepFailed(failed + " failed", folder_ + "/build.log");
+  try {
+    in_parallel(jobs.size(), run_job, static_cast<std::size_t>(jobs_));
+  } catch (const StepFailed&) {
+    write_file(log_file, log_);
+    throw;
+  }
+  write_file(log_file, log_);
 }
 
 void Workshop::install(const std::string& file, const std::string& name) const {

@@ -1,6 +1,7 @@
 /* Prints this rank's sustained DGEMM rate, the ceiling that `hpl-doctor run` compares HPL with.
  * It is compiled with the benchmark's own compiler and libraries, as C or as C++.
- * DGEMM is the BLAS symbol; DGEMM_IS_CBLAS and ON_GPU select the interface. */
+ * DGEMM is the BLAS symbol; DGEMM_IS_CBLAS and ON_GPU select the interface.
+ * Its argument is the number of operations after which it may stop early. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,12 +90,15 @@ static void choose_gpu(int rank) {
 
 int main(int argc, char** argv) {
   int rank = 0;
-  int products = 0;
+  double operations = 0;
+  double enough;
   double start;
   double* a;
   double* c;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  require(argc == 2, "do without its argument");
+  enough = strtod(argv[1], NULL);
 #ifdef ON_GPU
   choose_gpu(rank);
 #endif
@@ -102,8 +106,12 @@ int main(int argc, char** argv) {
   c = random_matrix((size_t)kSize * kSize);
   multiply(a, c);
   MPI_Barrier(MPI_COMM_WORLD);
-  for (start = MPI_Wtime(); MPI_Wtime() - start < kSeconds; ++products) multiply(a, c);
-  printf("dgemm %.3f\n", 2e-9 * kSize * kSize * kDepth * products / (MPI_Wtime() - start));
+  start = MPI_Wtime();
+  do {
+    multiply(a, c);
+    operations += 2.0 * kSize * kSize * kDepth;
+  } while (MPI_Wtime() - start < kSeconds && operations < enough);
+  printf("dgemm %.3f\n", 1e-9 * operations / (MPI_Wtime() - start));
   MPI_Finalize();
   return 0;
 }

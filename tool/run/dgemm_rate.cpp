@@ -1,5 +1,6 @@
 #include "tool/run/dgemm_rate.h"
 
+#include <cmath>
 #include <cstdlib>
 
 #include "rules/knowledge/hpl.h"
@@ -7,7 +8,8 @@
 
 namespace tool {
 
-double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, bool on_gpu) {
+double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, bool on_gpu,
+                          std::int64_t order) {
   constexpr std::chrono::seconds kTimeLimit{600};
   HplBuild& hpl = *build.replay().hpl();
   const std::string& folder = build.workshop().folder();
@@ -27,7 +29,10 @@ double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, boo
   // A BLAS's own threading loses some of the machine, so the ceiling is a product on each core.
   Placement probes = placement;
   if (!on_gpu && build.arguments.build.launcher.empty()) probes.ranks *= std::exchange(probes.threads, 1);
-  const Outcome outcome = Launch(build, probes, {program}).start(folder, kTimeLimit, {});
+  constexpr double kShareOfSolve = 0.2;
+  const double operations = kShareOfSolve * 2 / 3 * std::pow(order, 3) / probes.ranks;
+  const Outcome outcome =
+      Launch(build, probes, {program, sformat("{:.0f}", operations)}).start(folder, kTimeLimit, {});
   double total = 0;
   for (const std::string& line : split(outcome.output, '\n')) {
     if (line.starts_with("dgemm ")) total += std::strtod(line.c_str() + line.find(' '), nullptr);
