@@ -99,7 +99,7 @@ class Binary {
   /// What a library or program offers.
   virtual std::optional<Symbol> find_export(const Lookup& lookup) const = 0;
   virtual std::vector<std::string_view> export_names() const = 0;
-  /// Whether a dynamic relocation uses the symbol; the loader never looks for any other.
+  /// Whether a dynamic relocation uses this import; the loader never looks for any other.
   virtual bool binds_at_load(std::string_view /*name*/) const { return true; }
 
   /// Empty for a described binary, all of whose references count as used.

@@ -43,7 +43,16 @@ class ElfBase : public Binary {
     const auto headers = take(file_.sections());
     section_names_ = to_view(take(
         file_.getSectionStringTable(headers, [](const llvm::Twine&) { return llvm::Error::success(); })));
+    for (const Shdr& header : headers) count_name(section_name(header));
     headers_ = headers;
+  }
+
+  /// Entries may all point into one long string, so their names are held to what the file could hold.
+  std::string_view count_name(std::string_view name) {
+    constexpr std::size_t kMostCopies = 16;
+    name_bytes_ += name.size();
+    if (name_bytes_ > kMostCopies * bytes_.size()) throw Damaged("its names overlap far too much");
+    return name;
   }
 
   std::string_view section_name(const Shdr& header) const {
@@ -84,6 +93,7 @@ class ElfBase : public Binary {
   llvm::object::ELFFile<Elf> file_;
   llvm::ArrayRef<Shdr> headers_;
   std::string_view section_names_;
+  std::size_t name_bytes_ = 0;
 };
 
 /// Makes a Reader<Elf> for the file's class and byte order.

@@ -126,6 +126,7 @@ class ElfObject : public ElfBase<Elf> {
     globals_.reserve(entries_.size() - first_global_);
     for (std::size_t index = first_global_; index < entries_.size(); ++index) {
       Symbol& symbol = globals_.emplace_back(Base::to_symbol(entries_[index], names_));
+      this->count_name(symbol.name);
       symbol.section = section_of(index);
       if (!grouped.empty() && grouped[symbol.section]) symbol.mergeable = true;
       split_version(symbol);

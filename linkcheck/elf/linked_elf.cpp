@@ -10,7 +10,6 @@ using namespace llvm::ELF;
 constexpr std::uint16_t kVersionIndexMask = 0x7fff;
 /// Versions 0 and 1 mean "local" and "none".
 constexpr std::uint16_t kFirstVersion = 2;
-constexpr std::size_t kMostCopies = 4;
 
 std::uint32_t copy_relocation_type(std::uint16_t machine) {
   switch (machine) {
@@ -55,12 +54,10 @@ class LinkedElf : public ElfBase<Elf> {
     read_names();
     read_versions();
     read_symbol_table();
+    read_imports();
   }
 
-  const std::vector<Symbol>& symbols() const override {
-    if (!imports_) imports_ = read_imports();
-    return *imports_;
-  }
+  const std::vector<Symbol>& symbols() const override { return imports_; }
 
   std::optional<Symbol> find_export(const Lookup& lookup) const override {
     return gnu_buckets_.empty() ? find_by_sysv_hash(lookup) : find_by_gnu_hash(lookup);
@@ -76,10 +73,12 @@ class LinkedElf : public ElfBase<Elf> {
 
   bool binds_at_load(std::string_view name) const override {
     if (!relocated_) {
+      std::vector<bool> named(entries_.size());
+      for_each_relocation([&](std::uint32_t symbol, std::uint32_t /*type*/) { named[symbol] = true; });
       relocated_.emplace();
-      for_each_relocation([&](std::uint32_t symbol, std::uint32_t /*type*/) {
-        relocated_->push_back(string_at(strings_, entries_[symbol].st_name));
-      });
+      for (const Symbol& symbol : imports_) {
+        if (named[symbol.place]) relocated_->push_back(symbol.name);
+      }
       std::sort(relocated_->begin(), relocated_->end());
     }
     return std::binary_search(relocated_->begin(), relocated_->end(), name);
@@ -128,12 +127,7 @@ class LinkedElf : public ElfBase<Elf> {
     return Base::template records<T>(bytes.substr(offset))[0];
   }
 
-  /// Entries may all point at one long string, so the copies are held to what the file could hold.
-  std::string copy_of(std::string_view name) {
-    copied_ += name.size();
-    if (copied_ > kMostCopies * bytes_.size()) throw Damaged("its dynamic section is invalid");
-    return std::string(name);
-  }
+  std::string copy_of(std::string_view name) { return std::string(this->count_name(name)); }
 
   void read_names() {
     strings_ = bytes_at(DT_STRTAB).substr(0, tag(DT_STRSZ));
@@ -282,19 +276,20 @@ class LinkedElf : public ElfBase<Elf> {
     return symbol;
   }
 
-  std::vector<Symbol> read_imports() const {
-    std::vector<Symbol> imports;
+  void read_imports() {
+    const auto add = [&](std::size_t index) {
+      this->count_name(imports_.emplace_back(symbol_at(index)).name);
+    };
     for (std::size_t index = 1; index < entries_.size(); ++index) {
       const Sym& entry = entries_[index];
-      if (entry.st_shndx == SHN_UNDEF && entry.st_name != 0) imports.push_back(symbol_at(index));
+      if (entry.st_shndx == SHN_UNDEF && entry.st_name != 0) add(index);
     }
-    if (this->kind != BinaryKind::Program) return imports;
+    if (this->kind != BinaryKind::Program) return;
     // A program defines its own copy of a library's variable, but the library must still supply the value.
     const std::uint32_t copy = copy_relocation_type(this->target.machine);
     for_each_relocation([&](std::uint32_t symbol, std::uint32_t type) {
-      if (type == copy) imports.push_back(symbol_at(symbol));
+      if (type == copy) add(symbol);
     });
-    return imports;
   }
 
   static bool is_export(const Sym& entry) {
@@ -347,9 +342,8 @@ class LinkedElf : public ElfBase<Elf> {
   std::uint32_t first_hashed_ = 0;
   std::uint32_t bloom_shift_ = 0;
   std::string_view strings_;
-  std::size_t copied_ = 0;
   std::vector<std::string_view> version_names_;
-  mutable std::optional<std::vector<Symbol>> imports_;
+  std::vector<Symbol> imports_;
   mutable std::optional<std::vector<std::string_view>> relocated_;
 };
 

@@ -62,6 +62,57 @@ TEST_F(Reader, ReadsALibraryAsTheLoaderDoes) {
   EXPECT_FALSE(count_symbols(library.substr(0, library.size() / 4)));
 }
 
+Elf64_Shdr section_at(const std::string& bytes, std::size_t index) {
+  return record_at<Elf64_Shdr>(bytes, record_at<Elf64_Ehdr>(bytes, 0).e_shoff + index * sizeof(Elf64_Shdr));
+}
+
+Elf64_Shdr section_of_type(const std::string& bytes, std::uint32_t type) {
+  std::size_t index = 0;
+  while (section_at(bytes, index).sh_type != type) ++index;
+  return section_at(bytes, index);
+}
+
+/// Reading such names would cost the square of the file's size.
+TEST_F(Reader, RefusesEntriesThatAllNameOneLongString) {
+  const std::string name(100'000, 'x');
+  std::string source = sformat(".section {0},\"aw\"\n.quad {0}y\n", name);
+  for (int i = 0; i < 100; ++i) source += sformat(".section .data.{0},\"aw\"\n.quad f{0}\n", i);
+  workspace_.write("long.s", source);
+  workspace_.must("as long.s -o long.o; ld -shared -s --spare-dynamic-tags=100 long.o -o long.so");
+  const std::string object = workspace_.read("long.o");
+  const std::string library = workspace_.read("long.so");
+  ASSERT_TRUE(count_symbols(object) && count_symbols(library));
+
+  const auto offset_in = [&](const std::string& bytes, std::size_t strings) {
+    const std::size_t start = section_at(bytes, strings).sh_offset;
+    return bytes.find(name, start) - start;
+  };
+  // Symbols and section headers both start with their name.
+  const auto renamed = [&](std::string bytes, const Elf64_Shdr& table) {
+    const auto offset = static_cast<std::uint32_t>(offset_in(bytes, table.sh_link));
+    for (std::size_t at = 0; at < table.sh_size; at += table.sh_entsize) {
+      std::memcpy(bytes.data() + table.sh_offset + at, &offset, sizeof offset);
+    }
+    return bytes;
+  };
+  EXPECT_FALSE(count_symbols(renamed(object, section_of_type(object, SHT_SYMTAB))));
+  EXPECT_FALSE(count_symbols(renamed(library, section_of_type(library, SHT_DYNSYM))));
+  const auto header = record_at<Elf64_Ehdr>(object, 0);
+  EXPECT_FALSE(count_symbols(renamed(object, {.sh_offset = header.e_shoff,
+                                              .sh_size = header.e_shnum * sizeof(Elf64_Shdr),
+                                              .sh_link = header.e_shstrndx,
+                                              .sh_entsize = sizeof(Elf64_Shdr)})));
+
+  const Elf64_Shdr tags = section_of_type(library, SHT_DYNAMIC);
+  std::string needy = library;
+  for (std::size_t at = tags.sh_offset; at < tags.sh_offset + tags.sh_size; at += sizeof(Elf64_Dyn)) {
+    if (record_at<Elf64_Dyn>(library, at).d_tag != DT_NULL) continue;
+    needy = with_word(with_word(needy, at, DT_NEEDED), at + offsetof(Elf64_Dyn, d_un),
+                      offset_in(library, tags.sh_link));
+  }
+  EXPECT_FALSE(count_symbols(needy));
+}
+
 TEST_F(Reader, FindsTheSymbolsOfEveryKindOfFile) {
   for (const char* name : {"a.o", "a.a", "a.so", "sysv.so", "gcc.o", "llvm.o"}) {
     EXPECT_GT(count_symbols(workspace_.read(name)).value_or(0), 2) << name;
