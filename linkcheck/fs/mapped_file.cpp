@@ -10,17 +10,19 @@
 #include <tuple>
 
 #include "linkcheck/support/descriptor.h"
+#include "linkcheck/support/files.h"
 
 namespace linkcheck {
 namespace {
 
 /// A page that can no longer be read is a signal in the midst of any reader, from which nothing can be
-/// thrown.
+/// thrown. It never strikes inside the allocator, so the handler may allocate.
 void give_up(int /*signal*/) {
   constexpr int kCannotAnalyse = 2;
   constexpr std::string_view kMessage =
       "hpl-doctor: a file shrank, or its disk failed, while it was being read\n";
   std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  ScratchFolder::remove_all();
   _exit(kCannotAnalyse);
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 #include <filesystem>
+#include <mutex>
 
 #include "linkcheck/support/descriptor.h"
 #include "linkcheck/support/error.h"
@@ -51,6 +52,9 @@ class Draft {
     std::string path;
   } name_;
 };
+
+std::mutex scratch_mutex;
+Strings scratch_folders;
 
 }  // namespace
 
@@ -108,11 +112,21 @@ Strings match_pattern(const std::string& pattern, const std::string& folder) {
 
 ScratchFolder::ScratchFolder() : path_(fs::canonical(fs::temp_directory_path()) / "hpl-doctor.XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) fail("create", path_);
+  const std::scoped_lock lock(scratch_mutex);
+  scratch_folders.push_back(path_);
 }
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  const std::scoped_lock lock(scratch_mutex);
+  std::erase(scratch_folders, path_);
+}
+
+void ScratchFolder::remove_all() {
+  const std::scoped_lock lock(scratch_mutex);
+  std::error_code ignored;
+  for (const std::string& folder : scratch_folders) fs::remove_all(folder, ignored);
 }
 
 }  // namespace linkcheck

@@ -37,6 +37,9 @@ class ScratchFolder {
 
   const std::string& path() const { return path_; }
 
+  /// For a process that must end without unwinding.
+  static void remove_all();
+
  private:
   std::string path_;
 };

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <sys/xattr.h>
 
+#include <filesystem>
+
 #include "hpl/dat/hpl_dat.h"
 #include "linkcheck/elf/binary.h"
 #include "linkcheck/load/loader_config.h"
@@ -196,6 +198,7 @@ TEST_F(Limit, AFileThatShrinksWhileItIsRead) {
   const MappedFile file(path("library"));
   write("library", "");
   EXPECT_EXIT(std::exit(file.bytes().back()), testing::ExitedWithCode(2), "a file shrank");
+  EXPECT_FALSE(std::filesystem::exists(folder())) << "the process that ended left its scratch folder";
 }
 
 TEST_F(Limit, LongLogs) {
