@@ -1,5 +1,7 @@
 // What each command promises, beyond its findings.
 
+#include <csignal>
+
 #include "linkcheck/shell/shell.h"
 #include "tests/cases/case.h"
 #include "tool/run/hpl_files.h"
@@ -175,11 +177,12 @@ TEST_F(Command, BuildMendsACopyAndRunsTheBundledSolver) {
   EXPECT_THAT(doctor("run --arch=broken --here --dat long.dat --time-limit 1s").text,
               HasSubstr("did not finish in 1 s"));
   EXPECT_EQ(must(left_behind), "");
-  EXPECT_NE(
-      shell("hpl-doctor run --arch=broken --here --dat long.dat 2>log & while ! grep -q NBMIN log; do sleep "
-            "0.1; done; kill $!; wait $!")
-          .status,
-      0);
+  const Outcome ended = shell(
+      "hpl-doctor run --arch=broken --here --dat long.dat 2>log & until grep -q NBMIN log; do sleep 0.1; "
+      "done;"
+      "hpl-doctor build --arch=broken --no-run; kill $!; wait $!");
+  EXPECT_EQ(ended.status, 128 + SIGTERM) << "a build must not wait for a running benchmark";
+  EXPECT_THAT(ended.output, HasSubstr("up to date"));
   EXPECT_EQ(must(left_behind), "");
 }
 
