@@ -18,6 +18,12 @@ constexpr auto kPlainSpellings = std::to_array<std::pair<std::string_view, std::
     {"&lt;", "<"},    {"&gt;", ">"},     {"&amp;", "&"},   {"<br>", "\n"},   {"\r\n", "\n"},
 });
 
+constexpr auto kStartsSpelling = [] {
+  std::array<bool, 256> starts{};
+  for (const auto& row : kPlainSpellings) starts[static_cast<unsigned char>(row.first[0])] = true;
+  return starts;
+}();
+
 constexpr bool is_quote(char c) { return c == '\'' || c == '`' || c == '"'; }
 constexpr bool is_separator(char c) { return is_blank(c) || is_quote(c); }
 constexpr bool is_punctuation(char c) { return c == ':' || c == ',' || c == ';' || c == '.' || c == '!'; }
@@ -29,9 +35,9 @@ std::string plain_text(std::string_view rest) {
   text.reserve(rest.size());
   while (!rest.empty()) {
     const auto* spelling =
-        is_identifier_char(rest[0]) || rest[0] == ' '
-            ? nullptr
-            : find_first(kPlainSpellings, [&](const auto& row) { return rest.starts_with(row.first); });
+        kStartsSpelling[static_cast<unsigned char>(rest[0])]
+            ? find_first(kPlainSpellings, [&](const auto& row) { return rest.starts_with(row.first); })
+            : nullptr;
     std::size_t length = 1;
     if (spelling != nullptr) {
       text += spelling->second;
