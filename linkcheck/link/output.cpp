@@ -28,7 +28,7 @@ void add_import(const LinkResult& link, const LinkSymbol& symbol, DescribedBinar
 
 }  // namespace
 
-std::shared_ptr<const Binary> predict_output(const LinkResult& link, const Linker& linker,
+std::shared_ptr<const Binary> predict_output(const LinkResult& link, std::future<bool> writes_runpath,
                                              const Environment& environment) {
   const LinkerLine& line = link.line;
   const bool library = line.output == Output::SharedLibrary;
@@ -45,10 +45,7 @@ std::shared_ptr<const Binary> predict_output(const LinkResult& link, const Linke
   Strings run_paths;
   for (const Word& folder : line.run_paths) add_once(run_paths, folder.text);
   if (run_paths.empty() && link.linker.reads_ld_run_path) run_paths = environment.folders("LD_RUN_PATH");
-  if (!run_paths.empty()) {
-    ((line.new_dtags ? *line.new_dtags : linker.writes_runpath()) ? info.runpath : info.rpath) =
-        join(run_paths, ":");
-  }
+  if (!run_paths.empty()) (writes_runpath.get() ? info.runpath : info.rpath) = join(run_paths, ":");
 
   for (const LinkSymbol& symbol : link.symbols.all()) {
     const bool exported = library || line.export_dynamic || symbol.first_library_user != kNobody;

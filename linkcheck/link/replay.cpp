@@ -246,6 +246,13 @@ class LineWalker {
   std::vector<const File*> open_scripts_;
 };
 
+/// This may start the linker, so where the answer is sure to be wanted it runs beside the replay.
+std::future<bool> ask_about_runpath(const LinkRequest& request) {
+  const LinkerLine& line = request.line;
+  return std::async(line.run_paths.empty() ? std::launch::deferred : std::launch::async,
+                    [&] { return line.new_dtags ? *line.new_dtags : request.linker.writes_runpath(); });
+}
+
 }  // namespace
 
 LinkResult replay_link(FileSet& files, const LinkRequest& request) {
@@ -258,12 +265,13 @@ LinkResult replay_link(FileSet& files, const LinkRequest& request) {
     result.unknown.push_back(sformat("the linker option {} is not modelled", option));
   }
 
+  std::future<bool> writes_runpath = ask_about_runpath(request);
   LineWalker walker(files, request, result);
   walker.read_line();
   if (result.linker.reads_dependencies) walker.read_dependencies();
   walker.resolver().finish();
   reach_verdict(result, walker.resolver(), request.links_device_code);
-  result.output = predict_output(result, request.linker, request.environment);
+  result.output = predict_output(result, std::move(writes_runpath), request.environment);
   return result;
 }
 
