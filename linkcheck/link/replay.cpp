@@ -17,7 +17,7 @@ namespace {
 using Problem = InputProblem::Kind;
 
 constexpr std::size_t kMostScriptItems = 100'000;
-constexpr std::size_t kDeepestScript = 100;
+constexpr std::size_t kDeepestNesting = 100;
 
 class LineWalker {
  public:
@@ -60,6 +60,8 @@ class LineWalker {
 
   void read(const LinkItem& item, const std::string& script) {
     if (item.kind == LinkItem::Kind::GroupStart) {
+      if (groups_.size() == kDeepestNesting)
+        throw Error(sformat("groups nest more than {} deep", kDeepestNesting));
       groups_.push_back({result_.inputs.size(), resolver_.progress()});
     } else if (item.kind == LinkItem::Kind::GroupEnd) {
       if (!groups_.empty()) end_group();
@@ -108,10 +110,10 @@ class LineWalker {
     std::optional<LinkerScript> script = parse_linker_script(found.file->bytes, item);
     if (!script) return script;
     script_items_ += script->items.size() + script->search_folders.size();
-    if (script_items_ > kMostScriptItems || open_scripts_.size() >= kDeepestScript) {
+    if (script_items_ > kMostScriptItems || open_scripts_.size() >= kDeepestNesting) {
       throw Error(
           sformat("at {}, the linker scripts name more than {} files and folders, or nest more than {} deep",
-                  found.path, kMostScriptItems, kDeepestScript));
+                  found.path, kMostScriptItems, kDeepestNesting));
     }
     return script;
   }
@@ -187,7 +189,7 @@ class LineWalker {
     if (linker_.rescan == LinkerTraits::Rescan::Never || (!groups_.empty() && !linker_.nests_groups)) return;
     const std::size_t last = result_.inputs.size();
     repeat(first, last, before);
-    if (!groups_.empty()) inner_groups_[first] = last;
+    if (!groups_.empty() && first < last) inner_groups_[first] = last;
   }
 
   /// Reads the inputs from `first` up to `last` again for as long as that brings something new.
@@ -199,7 +201,7 @@ class LineWalker {
           resolver_.read(input);
         } else {
           repeat(input, inner->second, SIZE_MAX);
-          input = std::max(input, inner->second - 1);
+          input = inner->second - 1;
         }
       }
     }

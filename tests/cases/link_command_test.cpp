@@ -74,6 +74,15 @@ TEST_F(LinkCommand, OrderMattersOnlyToSomeLinkersAndLibraries) {
   expect_healthy("clang -L. -Wl,-rpath,'$ORIGIN' -lg main.o");
 }
 
+TEST_F(LinkCommand, AnEmptyGroupInsideAnother) {
+  archive("libf.a", {"int f(void) { return 0; }"});
+  expect_healthy("gcc -L. '-Wl,-(,-(,-)' -lf main.o '-Wl,-)'");
+  // Here it comes before any input.
+  const std::string bare = "ld -L. -e main '-(' '-(' '-)' -lf main.o '-)'";
+  must(bare);
+  EXPECT_EQ(faults_of(bare), "");
+}
+
 TEST_F(LinkCommand, NvccLinksMklsDstevr) {
   NEEDS("nvcc");
   write(

@@ -135,6 +135,8 @@ TEST_F(Limit, LinkerScriptsThatNeverEnd) {
   }
   expect_refusal({"check", "--", "ld", "-L.", "-lwide0"}, "more than 100000 files");
   expect_refusal({"check", "--", "ld", "-L.", "-ldeep0"}, "more than 100 deep");
+  write("groups", repeated("--start-group ", 101));
+  expect_refusal({"check", "--", "ld", "@groups"}, "groups nest more than 100 deep");
 }
 
 TEST_F(Limit, APatternThatGoesRoundLinks) {
