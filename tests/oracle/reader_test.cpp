@@ -42,17 +42,30 @@ std::string with_word(std::string bytes, std::size_t offset, std::uint64_t value
   return bytes;
 }
 
+Elf64_Shdr section_at(const std::string& bytes, std::size_t index) {
+  return record_at<Elf64_Shdr>(bytes, record_at<Elf64_Ehdr>(bytes, 0).e_shoff + index * sizeof(Elf64_Shdr));
+}
+
+/// Where in the file the header of the first such section is.
+std::size_t find_section_header(const std::string& bytes, std::uint32_t type) {
+  std::size_t at = record_at<Elf64_Ehdr>(bytes, 0).e_shoff;
+  while (record_at<Elf64_Shdr>(bytes, at).sh_type != type) at += sizeof(Elf64_Shdr);
+  return at;
+}
+
+Elf64_Shdr section_of_type(const std::string& bytes, std::uint32_t type) {
+  return record_at<Elf64_Shdr>(bytes, find_section_header(bytes, type));
+}
+
 /// The changes on which LLVM's own calls abort, divide by zero or read out of bounds.
 TEST_F(Reader, ReadsALibraryAsTheLoaderDoes) {
   const std::string library = workspace_.read("a.so");
   const std::optional<std::size_t> whole = count_symbols(library);
   ASSERT_GT(whole.value_or(0), 3);
   const auto header = record_at<Elf64_Ehdr>(library, 0);
-  for (std::size_t at = header.e_shoff; at < library.size(); at += sizeof(Elf64_Shdr)) {
-    if (record_at<Elf64_Shdr>(library, at).sh_type != SHT_DYNSYM) continue;
-    EXPECT_EQ(count_symbols(with_word(library, at + offsetof(Elf64_Shdr, sh_entsize), 0)), whole);
-    EXPECT_EQ(count_symbols(with_word(library, at + offsetof(Elf64_Shdr, sh_offset), 1 << 30)), whole);
-  }
+  const std::size_t symbols = find_section_header(library, SHT_DYNSYM);
+  EXPECT_EQ(count_symbols(with_word(library, symbols + offsetof(Elf64_Shdr, sh_entsize), 0)), whole);
+  EXPECT_EQ(count_symbols(with_word(library, symbols + offsetof(Elf64_Shdr, sh_offset), 1 << 30)), whole);
   for (std::size_t index = 0; index < header.e_phnum; ++index) {
     const std::size_t at = header.e_phoff + index * sizeof(Elf64_Phdr);
     if (record_at<Elf64_Phdr>(library, at).p_type != PT_DYNAMIC) continue;
@@ -60,16 +73,6 @@ TEST_F(Reader, ReadsALibraryAsTheLoaderDoes) {
   }
   EXPECT_EQ(count_symbols(with_word(library, offsetof(Elf64_Ehdr, e_shoff), 0)), whole);
   EXPECT_FALSE(count_symbols(library.substr(0, library.size() / 4)));
-}
-
-Elf64_Shdr section_at(const std::string& bytes, std::size_t index) {
-  return record_at<Elf64_Shdr>(bytes, record_at<Elf64_Ehdr>(bytes, 0).e_shoff + index * sizeof(Elf64_Shdr));
-}
-
-Elf64_Shdr section_of_type(const std::string& bytes, std::uint32_t type) {
-  std::size_t index = 0;
-  while (section_at(bytes, index).sh_type != type) ++index;
-  return section_at(bytes, index);
 }
 
 /// Reading such names would cost the square of the file's size.
