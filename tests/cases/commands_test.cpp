@@ -322,5 +322,28 @@ TEST_F(Command, RunOnASharedCluster) {
   EXPECT_THAT(must("hpl-doctor run --arch=test --here --ranks 3 --memory 1%"), HasSubstr("1 x 3"));
 }
 
+// scripts/slurm-check runs such commands under a real Slurm.
+TEST_F(Command, RunKeepsWithinASlurmAllocation) {
+  plant_tree();
+  write_make_arch();
+  write("path/srun", "#!/bin/sh\necho none pmi2\n");
+  must("chmod +x path/srun");
+  environment.set("PATH", path("path") + ":" + environment.get("PATH"));
+  const auto dry_run = [&](const std::string& variables, const std::string& options = "") {
+    return must(sformat("env {} hpl-doctor run --arch=test --dry-run {}", variables, options));
+  };
+  const std::string job = "SLURM_JOB_ID=7 SLURM_JOB_NUM_NODES=3 ";
+  EXPECT_THAT(dry_run(job + "'SLURM_JOB_CPUS_PER_NODE=4(x2),1' SLURM_MEM_PER_CPU=40"),
+              AllOf(HasSubstr("srun --nodes=3 --ntasks=3 --cpus-per-task=1 "), HasSubstr("--mpi=pmi2"),
+                    HasSubstr("\n3328         N\n"), Not(HasSubstr("--over"))));
+  EXPECT_THAT(dry_run(job + "'SLURM_JOB_CPUS_PER_NODE=512(x3)' SLURM_STEP_ID=0", "--ranks 6"),
+              AllOf(HasSubstr("--cpus-per-task=256 "), HasSubstr("--overlap")));
+  EXPECT_THAT(dry_run(job + "'SLURM_JOB_CPUS_PER_NODE=1(x3)'", "--ranks 6"), HasSubstr("--overcommit"));
+  EXPECT_THAT(dry_run("", "--launcher 'srun -p gpu' --ranks 2 --threads 3"),
+              HasSubstr("srun -p gpu -n 2 --cpus-per-task=3 --mpi=pmi2 env"));
+  EXPECT_THAT(dry_run("", "--launcher 'srun -n4 -c 2 --mpi=none'"),
+              HasSubstr("srun -n4 -c 2 --mpi=none env"));
+}
+
 }  // namespace
 }  // namespace tests

@@ -8,65 +8,58 @@
 #include "rules/checks/loadable_copies.h"
 #include "rules/checks/mpi_in_use.h"
 #include "rules/stack/mpi_install.h"
+#include "tool/run/slurm.h"
 
 namespace tool {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string per_node(const Placement& placement) {
-  return std::to_string((placement.ranks + placement.nodes - 1) / placement.nodes);
-}
-
 Strings open_mpi_words(const std::string& launcher, const Placement& placement) {
   Strings words{launcher, "-n", std::to_string(placement.ranks)};
   if (geteuid() == 0) words.emplace_back("--allow-run-as-root");
   if (!placement.hostfile.empty()) append(words, {"--hostfile", placement.hostfile});
   if (placement.bind_to_cores) {
-    append(words, {"--map-by", sformat("ppr:{}:node:PE={}", per_node(placement), placement.threads),
+    append(words, {"--map-by", sformat("ppr:{}:node:PE={}", placement.ranks_on_node(), placement.threads),
                    "--bind-to", "core"});
   } else {
-    append(words,
-           {"--map-by", sformat("ppr:{}:node:OVERSUBSCRIBE", per_node(placement)), "--bind-to", "none"});
+    append(words, {"--map-by", sformat("ppr:{}:node:OVERSUBSCRIBE", placement.ranks_on_node()), "--bind-to",
+                   "none"});
   }
   return words;
 }
 
 Strings hydra_words(const std::string& launcher, const Placement& placement) {
   Strings words{launcher, "-n", std::to_string(placement.ranks)};
-  if (!placement.hostfile.empty()) append(words, {"-f", placement.hostfile, "-ppn", per_node(placement)});
+  if (!placement.hostfile.empty())
+    append(words, {"-f", placement.hostfile, "-ppn", std::to_string(placement.ranks_on_node())});
   if (placement.bind_to_cores) append(words, {"-bind-to", sformat("core:{}", placement.threads)});
   return words;
 }
 
-Strings srun_words(Machine& machine, const Family* family, const Placement& placement) {
-  Strings words{"srun", sformat("--nodes={}", placement.nodes), sformat("--ntasks={}", placement.ranks),
-                sformat("--cpus-per-task={}", placement.threads), "--kill-on-bad-exit=1"};
-  words.emplace_back(placement.bind_to_cores ? "--cpu-bind=cores" : "--overcommit");
-  const Environment& environment = machine.options.environment;
-  if (family == nullptr || environment.has("SLURM_MPI_TYPE") || environment.has("CRAYPE_VERSION"))
-    return words;
-  // A site's default is often `none`, under which every rank runs alone.
-  const Outcome& plugins = machine.toolchain.ask({"srun", "--mpi=list"}, Command::context({}, environment));
-  const std::string wanted = family->id == "openmpi" ? "pmix" : "pmi2";
-  if (has_text(plugins.output + plugins.errors, wanted)) words.push_back("--mpi=" + wanted);
+/// Adds what it leaves unsaid and its defaults would get wrong.
+Strings complete_users_launcher(Strings words, Machine& machine, const Family* family,
+                                const Placement& placement) {
+  const auto gives = [&](std::string_view options) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return matches_any(options, word); });
+  };
+  if (!gives("-n -n[0-9]* -np --np --ntasks --ntasks=*"))
+    append(words, {"-n", std::to_string(placement.ranks)});
+  if (base_name(words[0]) != "srun") return words;
+  if (!gives("-c -c[0-9]* --cpus-per-*")) words.push_back(sformat("--cpus-per-task={}", placement.threads));
+  if (!gives("--mpi --mpi=*")) add_mpi_plugin(machine, family, words);
   return words;
 }
 
 Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool emulated) {
   const Environment& environment = build.machine.options.environment;
-  if (Strings words = split_quoted(build.arguments.build.launcher); !words.empty()) {
-    const bool has_count = std::any_of(words.begin(), words.end(), [](const std::string& word) {
-      return matches_any("-n -n[0-9]* -np --np --ntasks --ntasks=*", word);
-    });
-    if (!has_count) append(words, {"-n", std::to_string(placement.ranks)});
-    return words;
-  }
   const std::vector<MpiLibrary> libraries = mpi_libraries(build.replay());
   const Family* family = libraries.empty() ? nullptr : libraries[0].family;
-  if (environment.has("SLURM_JOB_ID") && !emulated && placement.hostfile.empty() &&
-      find_program("srun", environment)) {
-    return srun_words(build.machine, family, placement);
+  if (Strings words = split_quoted(build.arguments.build.launcher); !words.empty())
+    return complete_users_launcher(std::move(words), build.machine, family, placement);
+  if (const std::optional<Allocation> allocation = Allocation::of(environment);
+      allocation && !emulated && placement.hostfile.empty() && find_program("srun", environment)) {
+    return srun_words(build.machine, *allocation, family, placement);
   }
 
   // A wrapper's own folder is the surest place. This machine's launcher also starts emulated ranks.

@@ -10,6 +10,9 @@
 namespace tool {
 
 struct Placement {
+  /// On the node that has the most.
+  int ranks_on_node() const { return (ranks + nodes - 1) / nodes; }
+
   int ranks = 1;
   int nodes = 1;
   int threads = 1;

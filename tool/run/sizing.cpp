@@ -5,6 +5,7 @@
 
 #include "linkcheck/support/error.h"
 #include "tool/run/hardware.h"
+#include "tool/run/slurm.h"
 
 namespace tool {
 namespace {
@@ -18,10 +19,9 @@ constexpr double kEmulatingGridShare = 0.72;
 /// About what a long run reaches of DGEMM's rate.
 constexpr double kEfficiency = 0.88;
 
-int count_nodes(const RunSettings& run, const Environment& environment) {
+int count_nodes(const RunSettings& run, const Allocation& allocation) {
   if (run.nodes > 0) return run.nodes;
-  if (run.hostfile.empty())
-    return static_cast<int>(std::max(leading_number(environment.get("SLURM_JOB_NUM_NODES")), 1L));
+  if (run.hostfile.empty()) return allocation.nodes;
   std::set<std::string> hosts;
   for (const std::string& line : split(read_file(run.hostfile), '\n')) {
     const Strings words = split_blanks(replace_all(line.substr(0, line.find('#')), ":", " "));
@@ -29,6 +29,11 @@ int count_nodes(const RunSettings& run, const Environment& environment) {
   }
   if (hosts.empty()) throw Error(sformat("{} names no host", run.hostfile));
   return static_cast<int>(hosts.size());
+}
+
+std::uint64_t host_memory(const Environment& environment) {
+  const std::uint64_t allotted = Allocation::of(environment).value_or(Allocation{}).memory;
+  return allotted > 0 ? std::min(allotted, free_memory()) : free_memory();
 }
 
 double usual_share(const RunSettings& run, bool in_gpu_memory, int ranks) {
@@ -41,14 +46,15 @@ double usual_share(const RunSettings& run, bool in_gpu_memory, int ranks) {
 
 Placement choose_placement(BenchmarkBuild& build, bool on_gpu, int ranks) {
   const RunSettings& run = build.arguments.run;
-  const Environment& environment = build.machine.options.environment;
-  Placement placement{.nodes = count_nodes(run, environment), .hostfile = run.hostfile};
-  if (placement.nodes > 1 && run.hostfile.empty() && !environment.has("SLURM_JOB_ID") &&
-      build.arguments.build.launcher.empty()) {
+  const std::optional<Allocation> allocation = Allocation::of(build.machine.options.environment);
+  Placement placement{.nodes = count_nodes(run, allocation.value_or(Allocation{})), .hostfile = run.hostfile};
+  if (placement.nodes > 1 && run.hostfile.empty() && !allocation && build.arguments.build.launcher.empty()) {
     throw Error(
         "--nodes needs --hostfile, --launcher or a Slurm allocation; --sbatch prints a script that gets one");
   }
-  const int cores = usable_cores();
+  const int cores = allocation && allocation->processors > 0
+                        ? std::min(usable_cores(), allocation->processors)
+                        : usable_cores();
   // The bundled solver overlaps its panels with threads; netlib's is at its best with a rank on each core.
   const bool threaded = build.replay().tree() == nullptr;
   const int per_node = on_gpu            ? build.machine.local_gpu_count()
@@ -56,11 +62,10 @@ Placement choose_placement(BenchmarkBuild& build, bool on_gpu, int ranks) {
                        : threaded        ? std::min(memory_domains(), cores)
                                          : cores;
   placement.ranks = run.ranks > 0 ? run.ranks : ranks > 0 ? ranks : placement.nodes * std::max(per_node, 1);
-  const int on_each = (placement.ranks + placement.nodes - 1) / placement.nodes;
+  const int on_each = placement.ranks_on_node();
   placement.threads = run.threads > 0 ? run.threads : std::max(cores / on_each, 1);
   // Launchers count cores for themselves, and would bind outside a mask or a quota.
-  const bool whole_machine =
-      usable_processors() == sysconf(_SC_NPROCESSORS_ONLN) || environment.has("SLURM_JOB_ID");
+  const bool whole_machine = usable_processors() == sysconf(_SC_NPROCESSORS_ONLN) || allocation;
   placement.bind_to_cores = on_each > 1 && on_each * placement.threads <= cores && whole_machine;
   return placement;
 }
@@ -76,10 +81,9 @@ Problem choose_problem(BenchmarkBuild& build, const Placement& placement, bool o
   }
   problem.q = placement.ranks / problem.p;
 
-  const int gpus =
-      std::min(build.machine.local_gpu_count(), (placement.ranks + placement.nodes - 1) / placement.nodes);
+  const int gpus = std::min(build.machine.local_gpu_count(), placement.ranks_on_node());
   const double per_node = in_gpu_memory ? static_cast<double>(free_gpu_memory(build.machine)) * gpus
-                                        : static_cast<double>(free_memory());
+                                        : static_cast<double>(host_memory(build.machine.options.environment));
   const double share =
       run.memory.empty() ? usual_share(run, in_gpu_memory, placement.ranks) : parse_share(run.memory);
   double size = std::sqrt(share * per_node * placement.nodes / sizeof(double));
