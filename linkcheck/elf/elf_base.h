@@ -51,7 +51,9 @@ class ElfBase : public Binary {
   std::string_view count_name(std::string_view name) {
     constexpr std::size_t kMostCopies = 16;
     name_bytes_ += name.size();
-    if (name_bytes_ > kMostCopies * bytes_.size()) throw Damaged("its names overlap far too much");
+    if (name_bytes_ > kMostCopies * bytes_.size())
+      throw Damaged(
+          sformat("its names overlap so much that they come to over {} times its size", kMostCopies));
     return name;
   }
 
