@@ -49,7 +49,7 @@ if(HPL_WITH_CUDA)
 
   add_library(hpl_cuda STATIC
     cuda/cuda_backend.cpp cuda/cuda_emulator.cpp cuda/int8_product.cpp cuda/lane.cpp
-    cuda/leaf.cu cuda/matrix_kernels.cu cuda/residue_kernels.cu cuda/triangle.cu)
+    cuda/leaf.cu cuda/matrix_kernels.cu cuda/recombination.cu cuda/residue_kernels.cu cuda/triangle.cu)
   target_compile_features(hpl_cuda PRIVATE cuda_std_17)
   target_compile_definitions(hpl_cuda PUBLIC HPL_WITH_CUDA)
   target_link_libraries(hpl_cuda PUBLIC hpl_core CUDA::cublas CUDA::cublasLt CUDA::cudart)

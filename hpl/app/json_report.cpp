@@ -21,6 +21,8 @@ std::string quote(const std::string& text) {
 
 std::string real(double value) { return std::isfinite(value) ? format("%.17g", value) : "null"; }
 
+std::string count_or_null(int count) { return count > 0 ? std::to_string(count) : "null"; }
+
 std::string object(const Members& members, const std::string& indent) {
   std::string json;
   for (const auto& [name, value] : members) {
@@ -44,7 +46,7 @@ std::string test_object(const TestResult& result, const std::string& indent) {
     members.insert(members.end(), {{"panel_width", to_string(result.plan.widest)},
                                    {"workspace_bytes", to_string(result.workspace_bytes)},
                                    {"emulated_columns", to_string(result.plan.emulation.end)},
-                                   {"early_columns", to_string(result.plan.emulation.early_end)},
+                                   {"moduli", count_or_null(result.plan.emulation.moduli)},
                                    {"seconds", real(result.seconds)},
                                    {"gflops", real(result.gflops())},
                                    {"untimed_seconds", real(result.untimed_seconds)}});
@@ -67,20 +69,18 @@ std::string json_report(const Dat& dat, const Platform& platform, const std::vec
   for (const TestResult& result : results) {
     tests += (tests.empty() ? "\n" : ",\n") + indent + test_object(result, indent);
   }
-  return object(
-             {{"schema", "1"},
-              {"ok", all_passed(results) ? "true" : "false"},
-              {"backend", quote(platform.backend.name)},
-              {"fp64", quote(emulates ? "emulated" : "native")},
-              {"moduli", emulates ? std::to_string(platform.arithmetic.most_moduli()) : "null"},
-              {"device", quote(platform.backend.device)},
-              {"blas", quote(platform.backend.blas)},
-              {"threads", platform.backend.threads > 0 ? std::to_string(platform.backend.threads) : "null"},
-              {"mpi", quote(platform.mpi)},
-              {"ranks", std::to_string(platform.ranks)},
-              {"threshold", real(dat.threshold)},
-              {"tests", "[" + tests + "\n  ]"}},
-             "") +
+  return object({{"schema", "1"},
+                 {"ok", all_passed(results) ? "true" : "false"},
+                 {"backend", quote(platform.backend.name)},
+                 {"fp64", quote(emulates ? "emulated" : "native")},
+                 {"device", quote(platform.backend.device)},
+                 {"blas", quote(platform.backend.blas)},
+                 {"threads", count_or_null(platform.backend.threads)},
+                 {"mpi", quote(platform.mpi)},
+                 {"ranks", std::to_string(platform.ranks)},
+                 {"threshold", real(dat.threshold)},
+                 {"tests", "[" + tests + "\n  ]"}},
+                "") +
          "\n";
 }
 

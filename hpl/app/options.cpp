@@ -66,7 +66,7 @@ std::string usage() {
          "  --fp64=native|emulated\n"
          "                      emulated does the large updates on a GPU's INT8 tensor cores; it is\n"
          "                      faster, and not valid for the TOP500 (default: native)\n"
-         "  --moduli N          emulate with N moduli throughout, from 13 to 16; more are more accurate\n"
+         "  --moduli N          emulate with N moduli, from 12 to 15; more are more accurate\n"
          "  --input FILE        read FILE instead of ./HPL.dat\n"
          "  --json FILE         also write the results to FILE, as JSON\n"
          "  -h, --help          print this and exit\n"

@@ -85,7 +85,6 @@ void TestRunner::warm_up_emulator(const Plan& plan) {
   Plan smaller = plan;
   smaller.n = std::min(plan.n, plan.block * (2 + std::max(grid_.shape.p, grid_.shape.q)));
   smaller.emulation.end = smaller.n;
-  smaller.emulation.early_end = std::min(plan.emulation.early_end, plan.widest);
   const System system(smaller, grid_, backend_, kNetlibSeed + 1);
   system.generate();
   Solver(system, *transport_, emulator_).solve([](double) {});

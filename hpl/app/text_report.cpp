@@ -3,6 +3,7 @@
 
 #include "hpl/app/report.h"
 #include "hpl/core/format.h"
+#include "hpl/core/modular.h"
 
 namespace hpl {
 namespace {
@@ -33,17 +34,17 @@ std::string list(const char* label, const std::vector<Value>& values) {
 
 std::string describe_arithmetic(Arithmetic arithmetic) {
   if (arithmetic.emulator == nullptr) return "native FP64";
-  const int most = arithmetic.most_moduli();
-  const std::string early = arithmetic.moduli == 0 ? format(" (%d in the early ones)", most - 1) : "";
-  return format("EMULATED FP64: not valid for the TOP500\nEmulation: large updates in INT8, with %d moduli%s",
-                most, early.c_str());
+  const std::string moduli = arithmetic.moduli > 0
+                                 ? format("%d moduli", arithmetic.moduli)
+                                 : format("%d moduli, or %d if N is small", kFewestModuli, kFewestModuli + 1);
+  return "EMULATED FP64: not valid for the TOP500\nEmulation: large updates in INT8, with " + moduli;
 }
 
 std::string describe_emulation(const EmulationPlan& plan) {
   if (plan.end == 0)
     return "FP64 used: native, for emulation would not gain at this N or does not fit in memory\n";
-  return format("FP64 used: EMULATED in the updates from the panels before column %d\n",
-                static_cast<int>(plan.end));
+  return format("FP64 used: EMULATED, with %d moduli, in the updates from the panels before column %d\n",
+                plan.moduli, static_cast<int>(plan.end));
 }
 
 std::string describe_platform(const Platform& platform) {

@@ -31,20 +31,16 @@ class Emulator {
 
   virtual EmulationRange range() const = 0;
   /// C -= A B, for a column-major A and a row-major B and C. A row of A or a column of B that is not all
-  /// finite makes its part of C NaN.
+  /// finite makes its part of C NaN. B is left rounded to the values that were multiplied: as a part of U,
+  /// it then passes its error to its own rows only, and not to every row of C.
   virtual void subtract_product(Lane lane, MatrixView a, MatrixView b, MatrixView c, int moduli,
                                 Workspace workspace) = 0;
 };
 
 /// How the large trailing updates are to be done. The default is in native FP64.
 struct Arithmetic {
-  /// Their error is below that of the native steps around them.
-  static constexpr int kUsualModuli = 14;
-
-  int most_moduli() const { return moduli > 0 ? moduli : kUsualModuli; }
-
   Emulator* emulator = nullptr;
-  int moduli = 0;  ///< 0 for the usual number, and one fewer in the early updates.
+  int moduli = 0;  ///< 0 for as few as keep the residual in the range of native FP64.
 };
 
 }  // namespace hpl

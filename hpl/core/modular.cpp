@@ -1,5 +1,6 @@
 #include "hpl/core/modular.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace hpl {
@@ -7,7 +8,7 @@ namespace {
 
 /// Pairwise coprime. 249 and 245 give a larger product than 255 and 217 would.
 constexpr std::uint32_t kValues[kMostModuli] = {256, 253, 251, 249, 247, 245, 241, 239,
-                                                233, 229, 227, 223, 211, 199, 197, 193};
+                                                233, 229, 227, 223, 211, 199, 197};
 
 /// The inverse, modulo `value`, of the product of the other moduli.
 std::uint32_t inverse_of_others(std::uint32_t value, int count) {
@@ -43,10 +44,15 @@ Modulus prepare(std::uint32_t value, int count) {
   return modulus;
 }
 
+/// How many times smaller than |row| |column| a dot product must be not to wrap. In the updates of a random
+/// matrix the largest is smaller by about depth / 38, and by depth / 50 at worst.
+double expected_cancellation(Index depth) { return std::max(1.0, static_cast<double>(depth) / 80); }
+
 }  // namespace
 
-Moduli Moduli::largest(int count) {
+Moduli Moduli::largest(int count, Index depth) {
   if (count < kFewestModuli || count > kMostModuli) throw std::out_of_range("no such number of moduli");
+  if (depth > kDeepestEmulatedProduct) throw std::length_error("a panel is too wide to emulate");
   Moduli moduli{};
   moduli.count = count;
   long double product = 1;
@@ -54,10 +60,9 @@ Moduli Moduli::largest(int count) {
     moduli.each[i] = prepare(kValues[i], count);
     product *= kValues[i];
   }
-  // The margin is for the rounding of a line's values and of its measured length.
-  constexpr long double kMargin = 1 - 0x1p-20L;
-  moduli.integer_length = static_cast<double>(std::sqrt(product / 2) * kMargin);
-  moduli.unit = static_cast<double>(product * 0x1p-64L / moduli.integer_length / moduli.integer_length);
+  moduli.product = static_cast<double>(product);
+  moduli.integer_length = std::sqrt(moduli.product / 2 * expected_cancellation(depth));
+  moduli.unit = static_cast<double>(product / moduli.integer_length / moduli.integer_length);
   return moduli;
 }
 

@@ -1,9 +1,12 @@
 // The arithmetic of Ozaki scheme II, which gets an FP64 product from exact products of 8-bit integers.
 //
 // Each line (a row of A or a column of B) is scaled to the same Euclidean length and rounded to integers.
-// That length is just under sqrt(M / 2), where M is the product of the moduli, so by Cauchy and Schwarz no
-// dot product reaches M / 2. One integer product for each modulus then determines it, by the Chinese
-// remainder theorem. The error is that of the rounding: about |row| |column| / sqrt(3 M).
+// One integer product for each modulus then gives a dot product modulo M, the product of the moduli, by the
+// Chinese remainder theorem. The only error is that of the rounding, so the longer the lines, the better.
+//
+// At a length of sqrt(M / 2) no dot product could wrap around. But the terms of an LU update cancel almost
+// entirely, so the lines are made several times longer, which saves a modulus. A checksum finds any dot
+// product that wrapped all the same, and a rough FP64 product then tells how often it did.
 //
 // Residues and their recombination need no floating point, which suits GPUs whose FP64 is slow.
 
@@ -16,9 +19,9 @@
 
 namespace hpl {
 
-inline constexpr int kFewestModuli = 13;
+inline constexpr int kFewestModuli = 12;
 /// With more, a scaled value would not fit in 64 bits.
-inline constexpr int kMostModuli = 16;
+inline constexpr int kMostModuli = 15;
 /// A longer dot product of residues could overflow a RemainderSum.
 inline constexpr Index kDeepestEmulatedProduct = 8192;
 
@@ -26,7 +29,19 @@ inline constexpr Index kDeepestEmulatedProduct = 8192;
 struct Scale {
   double length;
   int exponent;
+  float weight = 0;  ///< In the checksum. 0 if the line is not all finite.
 };
+
+/// From 1 to 2, and with no pattern that the wraps of a structured matrix could cancel in.
+HPL_HOST_DEVICE inline float checksum_weight(Index line_number) {
+  auto bits = static_cast<std::uint64_t>(line_number + 1);
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15;
+  return 1 + static_cast<float>(bits >> 41) * 0x1p-23F;
+}
+
+/// `discrepancy` is the weighted sum of some dot products, less the dot product of the weighted sums of their
+/// lines, both over M. A wrap adds at least 1 to it. Several cancel once in some ten million times.
+HPL_HOST_DEVICE inline bool shows_wraps(double discrepancy) { return fabs(discrepancy) > 0x1p-26; }
 
 /// Neither overflows nor underflows, for it stands for squares x 4^exponent.
 struct SumOfSquares {
@@ -42,7 +57,11 @@ struct SumOfSquares {
     squares = ldexp(squares, 2 * (exponent - top)) + ldexp(other.squares, 2 * (other.exponent - top));
     exponent = top;
   }
-  HPL_HOST_DEVICE Scale scale() const { return {std::isfinite(squares) ? sqrt(squares) : NAN, exponent}; }
+  /// No two lines of a product, rows and columns together, may have the same number.
+  HPL_HOST_DEVICE Scale scale(Index line_number) const {
+    if (!std::isfinite(squares)) return {NAN, exponent};
+    return {sqrt(squares), exponent, checksum_weight(line_number)};
+  }
 
   double squares = 0;
   int exponent = kBelowAll;
@@ -85,11 +104,13 @@ class RemainderSum {
     middle_ += std::int64_t{product} * modulus.weight[1];
     high_ += static_cast<std::uint32_t>(product) * static_cast<std::uint32_t>(modulus.weight[2]);
   }
-  /// The dot product of the integers, in units of M / 2^64.
+  /// The dot product of the integers, wrapped to within M / 2 of zero, in units of M / 2^64.
   HPL_HOST_DEVICE std::int64_t total() const {
     return static_cast<std::int64_t>((std::uint64_t{high_} << 32) +
                                      static_cast<std::uint64_t>(middle_ + (low_ >> 32)));
   }
+  /// The same, over M.
+  HPL_HOST_DEVICE double fraction() const { return static_cast<double>(total()) * 0x1p-64; }
 
  private:
   std::int64_t low_ = 0;
@@ -98,24 +119,34 @@ class RemainderSum {
 };
 
 struct Moduli {
-  /// The largest `count`, from kFewestModuli to kMostModuli.
-  static Moduli largest(int count);
+  /// The largest `count`, from kFewestModuli to kMostModuli, for lines of `depth` values.
+  static Moduli largest(int count, Index depth);
 
   /// What to_integer needs for the values of a line.
   HPL_HOST_DEVICE Scale magnifier(Scale line) const {
     return {line.length > 0 ? integer_length / line.length : 0, -line.exponent};
   }
-  HPL_HOST_DEVICE static std::int64_t to_integer(double value, Scale magnifier) {
-    return llrint(ldexp(value, magnifier.exponent) * magnifier.length);
+  /// A whole number, which fits 64 bits. All are 0 in a line that is not all finite.
+  HPL_HOST_DEVICE static double to_integer(double value, Scale magnifier) {
+    return magnifier.length > 0 ? rint(ldexp(value, magnifier.exponent) * magnifier.length) : 0;
   }
-  HPL_HOST_DEVICE double to_real(RemainderSum sum, Scale row, Scale col) const {
-    return ldexp(static_cast<double>(sum.total()) * (unit * row.length * col.length),
-                 row.exponent + col.exponent);
+  /// The value that an integer of a finite line stands for.
+  HPL_HOST_DEVICE double from_integer(double integer, Scale line) const {
+    return ldexp(integer * (line.length / integer_length), line.exponent);
+  }
+  /// The dot product of two lines, from that of their integers over M.
+  HPL_HOST_DEVICE double to_real(double fraction, Scale row, Scale col) const {
+    return ldexp(fraction * (unit * row.length * col.length), row.exponent + col.exponent);
+  }
+  /// How many times M a sum has lost, given the dot product of the integers to a few digits.
+  HPL_HOST_DEVICE double count_wraps(RemainderSum sum, double rough_product) const {
+    return rint(rough_product / product - sum.fraction());
   }
 
   int count;
+  double product;         ///< M.
   double integer_length;  ///< Of every line, once scaled.
-  double unit;            ///< A RemainderSum's, for two lines of length 1.
+  double unit;            ///< M over the square of that.
   Modulus each[kMostModuli];
 };
 

@@ -3,6 +3,7 @@
 #include "hpl/core/format.h"
 #include "hpl/cuda/gpu_attribute.h"
 #include "hpl/cuda/int8_product.h"
+#include "hpl/cuda/recombination.h"
 #include "hpl/cuda/residue_kernels.h"
 
 namespace hpl::cuda {
@@ -33,23 +34,28 @@ class CudaEmulator final : public Emulator {
     if (a.empty() || b.empty()) return;
     Int8Product& integers = lane == Lane::kPanel ? panel_ : update_;
     cudaStream_t stream = integers.stream();
-    const Moduli moduli = Moduli::largest(count);
+    const Moduli moduli = Moduli::largest(count, a.cols);
     const Tiling tiling(c.rows, c.cols, a.cols, count, workspace);
 
-    measure_lines(stream, a, tiling.row_scales);
-    measure_lines(stream, b.transposed(), tiling.col_scales);
+    measure_lines(stream, a, 0, tiling.row_scales);
+    measure_lines(stream, b.transposed(), c.rows, tiling.col_scales);
     for (const Range band : parts_of({0, c.cols}, tiling.band_cols)) {
-      take_residues(stream, b.col_block(band).transposed(), tiling.col_scales + band.begin, moduli,
-                    tiling.col_residues);
+      const auto lines_of_b = [&](Range cols) {
+        return TileLines{b.col_block(cols).transposed(), tiling.col_scales + cols.begin,
+                         tiling.col_residues.from_line(cols.begin - band.begin)};
+      };
+      for (const Range cols : parts_of(band, tiling.tile_cols)) {
+        take_residues(stream, lines_of_b(cols), moduli, Rounding::kStored);
+      }
       for (const Range rows : parts_of({0, c.rows}, tiling.tile_rows)) {
-        const Scale* const row_scales = tiling.row_scales + rows.begin;
-        take_residues(stream, a.row_block(rows), row_scales, moduli, tiling.row_residues);
+        const TileLines lines_of_a{a.row_block(rows), tiling.row_scales + rows.begin, tiling.row_residues};
+        take_residues(stream, lines_of_a, moduli, Rounding::kDiscarded);
         for (const Range cols : parts_of(band, tiling.tile_cols)) {
-          const Residues col_residues = tiling.col_residues.from_line(cols.begin - band.begin);
-          integers.multiply(kernel_, tiling.row_residues, rows.size(), col_residues, cols.size(), count,
-                            tiling.products);
-          subtract_recombined(stream, tiling.products, row_scales, tiling.col_scales + cols.begin, moduli,
-                              c.block(rows, cols));
+          const Tile tile{lines_of_a, lines_of_b(cols), tiling.products, c.block(rows, cols),
+                          tiling.discrepancy};
+          integers.multiply(kernel_, tile.rows.residues, rows.size(), tile.cols.residues, cols.size(), count,
+                            tile.products);
+          subtract_recombined(stream, tile, moduli);
         }
       }
     }

@@ -13,6 +13,12 @@ inline constexpr unsigned kAllLanes = 0xffffffff;
 __device__ inline int lane_id() { return threadIdx.x % kWarp; }
 __device__ inline int warp_id() { return threadIdx.x / kWarp; }
 
+/// Every lane must call it, and gets the sum.
+__device__ inline double sum_over_warp(double value) {
+  for (int gap = kWarp / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(kAllLanes, value, gap);
+  return value;
+}
+
 /// store(i, load(i)) for i = first, first + step, ... below `end`, with kBatch loads in flight at once.
 template <int kBatch, class Int, class Load, class Store>
 __device__ void copy_batched(Int first, Int step, Int end, Load load, Store store) {

@@ -82,14 +82,13 @@ Int8Product::Kernel Int8Product::fastest_kernel() {
   const Resource outputs = allocate(kPlane * kPlanes * sizeof(std::int32_t));
   // Zeros draw little power, so every kernel is timed at the same clock.
   HPL_CUDA(cudaMemsetAsync, inputs.get(), 0, 2 * kPlane * kPlanes, stream_);
-  const Residues a{static_cast<std::int8_t*>(inputs.get()), kOrder, kPlane};
-  const Residues b = a.from_line(kPlanes * kOrder);
+  const Residues a{static_cast<std::int8_t*>(inputs.get()), kOrder, kPlane, nullptr};
+  const Residues b{a.data + kPlanes * kPlane, kOrder, kPlane, nullptr};
   const Products products{static_cast<std::int32_t*>(outputs.get()), kOrder, kPlane};
 
   Kernel fastest{};
   auto shortest = std::chrono::steady_clock::duration::max();
-  for (const Kernel& kernel :
-       suggest_kernels(Operands(a, kOrder, b, kOrder, Arithmetic::kUsualModuli, products))) {
+  for (const Kernel& kernel : suggest_kernels(Operands(a, kOrder, b, kOrder, kFewestModuli, products))) {
     for (int trial = 0; trial < kTrials; ++trial) {
       const auto start = std::chrono::steady_clock::now();
       multiply(kernel, a, kOrder, b, kOrder, kPlanes, products);

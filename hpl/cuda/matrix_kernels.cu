@@ -41,7 +41,7 @@ __global__ void add_magnitudes_kernel(MatrixView a, double* row_sums, double* co
         down[run] += magnitude;
         across += magnitude;
       }
-      for (int gap = kWarp / 2; gap > 0; gap /= 2) across += __shfl_xor_sync(kAllLanes, across, gap);
+      across = sum_over_warp(across);
       if (lane_id() == 0) atomicAdd(row_sums + i, across);
     }
   }

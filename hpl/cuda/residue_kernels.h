@@ -1,5 +1,4 @@
-// The kernels on either side of an emulated product's integer part. `lines` has a line in each row, and is
-// read fastest if it is column-major.
+// The kernels before an emulated product's integer part: from FP64 lines to their residues.
 
 #pragma once
 
@@ -9,11 +8,11 @@
 
 namespace hpl::cuda {
 
-void measure_lines(cudaStream_t stream, MatrixView lines, Scale* scales);
-void take_residues(cudaStream_t stream, MatrixView lines, const Scale* scales, const Moduli& moduli,
-                   Residues residues);
-/// Recombines the products and subtracts them from a row-major `c`.
-void subtract_recombined(cudaStream_t stream, Products products, const Scale* row_scales,
-                         const Scale* col_scales, const Moduli& moduli, MatrixView c);
+/// What becomes of the FP64 values once they are rounded.
+enum class Rounding { kDiscarded, kStored };
+
+/// `lines` has a line in each row, and is read fastest if it is column-major.
+void measure_lines(cudaStream_t stream, MatrixView lines, Index first_number, Scale* scales);
+void take_residues(cudaStream_t stream, const TileLines& lines, const Moduli& moduli, Rounding rounding);
 
 }  // namespace hpl::cuda

@@ -19,11 +19,17 @@ struct Residues {
   /// Both the lines and their number are padded with zeros to a multiple of this.
   static constexpr Index kPadding = 128;
 
-  HPL_HOST_DEVICE Residues from_line(Index line) const { return {data + line * depth, depth, plane}; }
+  /// Tiles start at multiples of this, which is the widest tile of the integer kernels.
+  static constexpr Index kGrain = 256;
+
+  Residues from_line(Index line) const {
+    return {data + line * depth, depth, plane, checksum_line + line / kGrain * depth};
+  }
 
   std::int8_t* data;
   Index depth;  ///< With the padding.
   Index plane;
+  double* checksum_line;  ///< The weighted sum of a tile's lines, as integers.
 };
 
 /// For each modulus, a row-major matrix of dot products.
@@ -33,15 +39,22 @@ struct Products {
   Index plane;
 };
 
+/// The rows of A, or the columns of B, that make one tile of C.
+struct TileLines {
+  MatrixView values;  ///< A line in each row.
+  const Scale* scales;
+  Residues residues;
+};
+
 class Tiling {
  public:
   /// For C of `rows` x `cols`.
   Tiling(Index rows, Index cols, Index depth, int moduli, Workspace workspace) {
-    if (depth > kDeepestEmulatedProduct) throw std::length_error("a panel is too wide to emulate");
     depth = round_up(depth, Residues::kPadding);
-    const Index line_bytes = depth * moduli;
+    const Index checksum_bytes = depth * Index{sizeof(double)};
+    const Index line_bytes = depth * moduli + checksum_bytes / kGrain;
     const Index scale_bytes = round_up((rows + cols) * Index{sizeof(Scale)}, Workspace::kAlignment);
-    const Index room = static_cast<Index>(workspace.bytes) - scale_bytes;
+    const Index room = static_cast<Index>(workspace.bytes) - Workspace::kAlignment - scale_bytes;
     const auto product_bytes = [&] { return tile_rows * tile_cols * moduli * Index{sizeof(std::int32_t)}; };
     // A band of one tile would have A converted far too often.
     const Index tiles_in_band = cols > tile_cols ? 2 : 1;
@@ -57,16 +70,23 @@ class Tiling {
 
     std::byte* next = workspace.data;
     const auto take = [&](Index bytes) { return static_cast<void*>(std::exchange(next, next + bytes)); };
+    const auto take_residues = [&](Index lines) {
+      auto* const data = static_cast<std::int8_t*>(take(lines * depth * moduli));
+      return Residues{data, depth, lines * depth,
+                      static_cast<double*>(take(lines / kGrain * checksum_bytes))};
+    };
+    discrepancy = static_cast<double*>(take(Workspace::kAlignment));
     row_scales = static_cast<Scale*>(take(scale_bytes));
     col_scales = row_scales + rows;
-    row_residues = {static_cast<std::int8_t*>(take(tile_rows * line_bytes)), depth, tile_rows * depth};
-    col_residues = {static_cast<std::int8_t*>(take(band_cols * line_bytes)), depth, band_cols * depth};
+    row_residues = take_residues(tile_rows);
+    col_residues = take_residues(band_cols);
     products = {static_cast<std::int32_t*>(take(product_bytes())), tile_cols, tile_rows * tile_cols};
   }
 
-  Index tile_rows = 8192;
+  Index tile_rows = 4096;
   Index tile_cols = 4096;
   Index band_cols;
+  double* discrepancy;  ///< Of the checksum of one tile.
   Scale* row_scales;
   Scale* col_scales;
   Residues row_residues;
@@ -74,8 +94,7 @@ class Tiling {
   Products products;
 
  private:
-  /// The widest tile of the integer kernels.
-  static constexpr Index kGrain = 256;
+  static constexpr Index kGrain = Residues::kGrain;
 
   /// Cuts `extent` into as few parts as `longest` allows, and as equal as can be.
   static Index even_part(Index extent, Index longest) {

@@ -8,6 +8,7 @@
 #include "hpl/core/block_cyclic.h"
 #include "hpl/core/buffer.h"
 #include "hpl/core/format.h"
+#include "hpl/core/modular.h"
 
 namespace hpl {
 namespace {
@@ -27,11 +28,12 @@ EmulationRange agree_on_range(const Communicator& ranks, const Emulator* emulato
   return {most(mine.smallest_order), most(mine.narrowest_panel), most(mine.widest_panel)};
 }
 
-/// The entries of U grow as elimination goes on, so the early updates, which are the dearest, add the least
-/// error. Up to this column they can spare a modulus, and the scaled residual stays near 0.005.
-Index end_of_early_updates(Index n, Index width) {
-  const double panels = static_cast<double>(n) / static_cast<double>(width);
-  return static_cast<Index>(static_cast<double>(n) * std::sqrt(panels) / 11);
+/// With the fewest moduli the scaled residual is 6.7 sqrt(width) / n, give or take a fifth, and each further
+/// one divides that by 14. It must stay below 0.01.
+int moduli_needed(Index n, Index width) {
+  constexpr double kHighestResidual = 0.0066;
+  const double residual = 6.7 * std::sqrt(static_cast<double>(width)) / static_cast<double>(n);
+  return residual <= kHighestResidual ? kFewestModuli : kFewestModuli + 1;
 }
 
 Index panel_values(Index rows, Index width) {
@@ -51,6 +53,7 @@ Footprint::Footprint(const Plan& plan, GridShape shape)
       local_cols(round_up(BlockCyclic{plan.block, shape.q, 0}.count_below(plan.n + 1), kAlignment)),
       panel(panel_values(local_rows, plan.widest)),
       second_panel(plan.looks_ahead ? panel : 0),
+      pivot_row_cols(local_cols),
       pivot_rows(plan.widest * local_cols),
       exchanged_rows(shape.p > 1 ? pivot_rows : 0),
       gathered_panel(
@@ -59,7 +62,10 @@ Footprint::Footprint(const Plan& plan, GridShape shape)
   if (!plan.emulation.serial) return;
   const Index native_order = std::max<Index>(0, plan.n - plan.emulation.end);
   second_panel = panel_values(native_order, plan.emulation.widest_native);
-  pivot_rows = std::max(pivot_rows, std::exchange(emulation, 0));
+  // The native panels look ahead, so all their columns need a place of their own, b included.
+  pivot_row_cols =
+      std::max(round_up(native_order + 1, kAlignment), emulation / plan.widest / kAlignment * kAlignment);
+  pivot_rows = std::max(plan.widest * pivot_row_cols, std::exchange(emulation, 0));
 }
 
 Index Footprint::workspace() const {
@@ -142,30 +148,38 @@ Plan Planner::plan_with_width(Index n, Index width) const {
 
 /// None if emulation was not asked for, would not gain, or does not fit.
 std::optional<Plan> Planner::emulated_plan(Index n) const {
-  // Fewer panels do not repay the wait for the first.
-  constexpr Index kFewestPanels = 3;
+  // Fewer panels do not repay the wait for the first, which is longer where ranks take turns on a device.
+  const Index fewest_panels = shares_device_ ? 7 : 3;
   // A wider panel spreads the recombination over more of the product, but leaves more of the work native.
-  constexpr Index kBestPanelCount = 12;
+  constexpr Index kBestPanelCount = 15;
   constexpr Index kWidthStep = 1024;
   const auto [smallest_order, narrowest, widest] = emulation_range_;
   const Index order = typical_order(n);
-  if (arithmetic_.emulator == nullptr || order < smallest_order + kFewestPanels * narrowest) return {};
+  if (arithmetic_.emulator == nullptr || order < smallest_order + fewest_panels * narrowest) return {};
 
   const Index best = std::clamp(order / kBestPanelCount / kWidthStep * kWidthStep, narrowest, widest);
   for (Index width = best; width >= narrowest; width -= kWidthStep) {
     Plan plan = plan_with_width(n, width);
     plan.emulation.end =
         n - static_cast<Index>(static_cast<double>(smallest_order) * std::sqrt(shape_.p * shape_.q));
-    plan.emulation.early_end = arithmetic_.moduli == 0 ? end_of_early_updates(n, width) : 0;
-    plan.emulation.moduli = arithmetic_.most_moduli();
-    plan.emulation.workspace_bytes = std::max(4 * Workspace::kFewestBytes, available_bytes_ / 24);
-    // With no messages to hide, a GPU at its power limit gains nothing from overlap.
-    plan.emulation.serial = is_single_rank();
+    plan.emulation.moduli = arithmetic_.moduli > 0 ? arithmetic_.moduli : moduli_needed(n, width);
+    plan.emulation.workspace_bytes = std::max(4 * Workspace::kFewestBytes, available_bytes_ / 32);
+    // With no messages to hide, a GPU at its power limit gains less from overlap than from a wide panel.
+    plan.emulation.serial = is_single_rank() && spare_bytes(Footprint(plan, shape_)) == 0;
     plan.emulation.widest_native = std::min(width, backend_.panel_width(smallest_order));
-    const bool modest = bytes_of<double>(Footprint(plan, shape_).workspace()) <= available_bytes_ / 10;
-    if (fits(plan) && (modest || width == narrowest)) return plan;
+    const std::size_t spare = spare_bytes(Footprint(plan, shape_));
+    if (!fits(plan) || (spare == 0 && width > narrowest)) continue;
+    plan.emulation.workspace_bytes += spare;
+    return plan;
   }
   return {};
+}
+
+/// How much more workspace would fit, and keep it within a tenth of the memory.
+std::size_t Planner::spare_bytes(const Footprint& footprint) const {
+  const auto left = [](std::size_t limit, std::size_t used) { return limit - std::min(limit, used); };
+  return std::min(left(available_bytes_ / 10, bytes_of<double>(footprint.workspace())),
+                  left(available_bytes_, footprint.bytes()));
 }
 
 /// Of a rank's part. Wide blocks load a grid's devices unevenly near the end, so there it is the order half

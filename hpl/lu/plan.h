@@ -24,12 +24,9 @@ enum class Pivoting {
 /// Which panels are applied to the trailing matrix in emulated FP64. By default none is.
 struct EmulationPlan {
   /// 0 for a panel that is applied in native FP64.
-  int moduli_for(Range panel) const {
-    return panel.begin >= end ? 0 : panel.end <= early_end ? moduli - 1 : moduli;
-  }
+  int moduli_for(Range panel) const { return panel.begin < end ? moduli : 0; }
 
-  Index end = 0;        ///< Those that start before this column.
-  Index early_end = 0;  ///< Those that end by this one do with one modulus fewer.
+  Index end = 0;  ///< Those that start before this column.
   int moduli = 0;
   std::size_t workspace_bytes = 0;
   /// Whether these panels do without look-ahead, on a single rank. They then share one buffer, and the
@@ -67,7 +64,8 @@ struct Footprint {
   Index local_rows;
   Index local_cols;  ///< With b and padding.
   Index panel;
-  Index second_panel;  ///< Only for look-ahead.
+  Index second_panel;    ///< Only for look-ahead.
+  Index pivot_row_cols;  ///< How many columns of the pivot rows are held at once. All, unless serial.
   Index pivot_rows;
   Index exchanged_rows;  ///< Only if P > 1.
   Index gathered_panel;  ///< Only for gathered pivoting.
@@ -95,6 +93,7 @@ class Planner {
   Index largest_order(Index requested_block) const;
   Plan plan_with_width(Index n, Index width) const;
   std::optional<Plan> emulated_plan(Index n) const;
+  std::size_t spare_bytes(const Footprint& footprint) const;
   Index typical_order(Index n) const;
   bool fits(const Plan& plan) const;
 

@@ -12,6 +12,7 @@ constexpr Index kListCount = 4;
 RowExchange::RowExchange(const System& system, const Footprint& footprint, Transport& transport)
     : system_(system),
       transport_(transport),
+      buffer_cols_(footprint.pivot_row_cols),
       pivot_rows_(system.backend, footprint.pivot_rows),
       exchanged_rows_(system.backend, footprint.exchanged_rows),
       lists_(system.backend, kListCount * system.plan.widest) {}
@@ -67,8 +68,8 @@ RowExchange::PivotRows RowExchange::exchange(Lane consumer, Range cols) {
   const Lane lane = lane_for(consumer);
   const Index width = panel_->width();
   const MatrixView matrix = system_.a.block(system_.rows_from(panel_->cols.begin), cols);
-  // Each column has its own stretch of the buffers, so exchanges of different columns cannot collide.
-  const Index offset = cols.begin * system_.plan.widest;
+  // Each column has a fixed stretch of the buffers, so the exchanges of the two lanes cannot collide.
+  const Index offset = cols.begin % buffer_cols_ * system_.plan.widest;
   const MatrixView ordered = packed_rows(pivot_rows_.data() + offset, width, cols.size());
 
   if (is_local()) {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "hpl/comm/transport.h"
@@ -24,7 +25,12 @@ class RowExchange {
     MatrixView rows;   ///< In pivot order.
     MatrixView spare;  ///< Room of the same shape, if P > 1.
   };
-  /// For the local columns `cols`, on lane_for(consumer). The result lasts until they are exchanged again.
+  /// As much of the start of the local columns `cols` as can be exchanged at once. All of them, if P > 1.
+  Range first_part_of(Range cols) const {
+    return {cols.begin, std::min(cols.end, round_up(cols.begin + 1, buffer_cols_))};
+  }
+  /// For such a part, on lane_for(consumer). The result lasts until its columns, or those of another part of
+  /// the same range, are exchanged.
   PivotRows exchange(Lane consumer, Range cols);
 
   /// What holds `PivotRows::rows`, for other uses while there are none: Footprint::pivot_rows values.
@@ -43,6 +49,7 @@ class RowExchange {
 
   const System& system_;
   Transport& transport_;
+  Index buffer_cols_;
   Buffer<double> pivot_rows_;
   Buffer<double> exchanged_rows_;
   const Panel* panel_ = nullptr;

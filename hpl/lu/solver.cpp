@@ -131,12 +131,15 @@ void Solver::update(Lane lane, const Panel& panel, Range cols, const Updates& pr
   if (cols.empty()) return;
   const Lane exchange_lane = exchange_.lane_for(lane);
   backend_.order_after(exchange_lane, previous.covering(cols));
-  const auto [pivot_rows, spare] = exchange_.exchange(lane, cols);
-  if (exchange_lane != lane) backend_.order_after(lane, backend_.mark(exchange_lane));
-
-  const MatrixView top_rows = system_.a.block(system_.rows.local(panel.cols), cols);
-  const MatrixView u = top_rows.empty() ? spare : top_rows;
-  backend_.solve_lower(lane, panel.top(), pivot_rows, u);
+  MatrixView u = system_.a.block(system_.rows.local(panel.cols), cols);
+  for (Range part = exchange_.first_part_of(cols); !part.empty();
+       part = exchange_.first_part_of({part.end, cols.end})) {
+    const auto [pivot_rows, spare] = exchange_.exchange(lane, part);
+    if (exchange_lane != lane) backend_.order_after(lane, backend_.mark(exchange_lane));
+    if (u.empty()) u = spare;  // The top rows are another rank's.
+    backend_.solve_lower(lane, panel.top(), pivot_rows,
+                         u.col_block({part.begin - cols.begin, part.end - cols.begin}));
+  }
   product_.subtract(lane, panel, u, system_.a.block(system_.rows_from(panel.cols.end), cols));
 }
 

@@ -1,5 +1,6 @@
 // Emulated FP64: the modular arithmetic against exact integers, and the product against long double.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -23,16 +24,29 @@ Wide product_of(const Moduli& moduli) {
   return product;
 }
 
-TEST(Modular, TheModuliAreCoprimeAndHoldAnyDotProductOfTwoScaledLines) {
+TEST(Modular, TheModuliAreCoprimeAndAScaledValueFitsSixtyFourBits) {
   for (int count = kFewestModuli; count <= kMostModuli; ++count) {
-    const Moduli moduli = Moduli::largest(count);
+    const Moduli moduli = Moduli::largest(count, kDeepestEmulatedProduct);
     for (int i = 0; i < count; ++i) {
       for (int j = 0; j < i; ++j) EXPECT_EQ(std::gcd(moduli.each[i].value, moduli.each[j].value), 1U);
     }
-    const auto longest =
-        static_cast<Wide>(moduli.integer_length * (1 + 1e-9) + std::sqrt(kDeepestEmulatedProduct));
-    EXPECT_TRUE(longest < INT64_MAX && 2 * longest * longest < product_of(moduli)) << count;
+    EXPECT_DOUBLE_EQ(moduli.product, static_cast<double>(product_of(moduli)));
+    EXPECT_LT(moduli.integer_length * 1.01, 0x1p63) << count;
   }
+}
+
+TEST(Modular, NoTwoWrapsAmongNeighbouringLinesCancelInTheChecksum) {
+  constexpr Index kLines = 12;
+  std::vector<double> weights;
+  for (Index i = 0; i < kLines; ++i) {
+    for (Index j = 0; j < kLines; ++j)
+      weights.push_back(double{checksum_weight(i)} * checksum_weight(kLines + j));
+  }
+  std::sort(weights.begin(), weights.end());
+  EXPECT_GE(weights.front(), 1);
+  EXPECT_EQ(std::adjacent_find(weights.begin(), weights.end(),
+                               [](double a, double b) { return !shows_wraps(a - b); }),
+            weights.end());
 }
 
 TEST(Modular, ResiduesAreCongruentAndNearestToZero) {
@@ -41,7 +55,7 @@ TEST(Modular, ResiduesAreCongruentAndNearestToZero) {
   std::mt19937_64 random(1);
   for (int i = 0; i < 100'000; ++i) integers.push_back(static_cast<std::int64_t>(random()) >> i % 64);
 
-  for (const Modulus& modulus : Moduli::largest(kMostModuli).each) {
+  for (const Modulus& modulus : Moduli::largest(kMostModuli, 1).each) {
     const auto is_wrong = [&](std::int64_t integer) {
       const Wide residue{modulus.residue(integer)};
       return (integer - residue) % modulus.value != 0 || 2 * std::max(residue, -residue) > modulus.value;
@@ -54,7 +68,7 @@ TEST(Modular, UnreducedProductsGiveBackTheIntegerToSixtyFourBits) {
   constexpr std::int64_t kLargestProduct = kDeepestEmulatedProduct * 128 * 128;
   std::mt19937_64 random(2);
   for (int count = kFewestModuli; count <= kMostModuli; ++count) {
-    const Moduli moduli = Moduli::largest(count);
+    const Moduli moduli = Moduli::largest(count, 1);
     const Wide range = product_of(moduli);
     for (int trial = 0; trial < 20'000; ++trial) {
       const Wide magnitude = (Wide{random() >> 1} << 64 | random()) % (range / 2) >> trial % 100;
@@ -89,9 +103,14 @@ TEST(Tiling, ThePartsOfAnyProductStayApartAndInsideTheWorkspace) {
     SCOPED_TRACE(testing::Message() << rows << " x " << cols << " x " << depth << " in " << workspace.bytes);
 
     const auto at = [&](const void* part) { return static_cast<const std::byte*>(part) - workspace.data; };
+    const auto end_of = [&](const cuda::Residues& residues, Index lines) {
+      EXPECT_LE(at(residues.data) + moduli * lines * depth, at(residues.checksum_line));
+      return at(residues.from_line(lines - 1).checksum_line + residues.depth);
+    };
+    ASSERT_LE(at(tiling.discrepancy + 1), at(tiling.row_scales));
     ASSERT_LE(at(tiling.col_scales + cols), at(tiling.row_residues.data));
-    ASSERT_LE(at(tiling.row_residues.data) + moduli * tiling.tile_rows * depth, at(tiling.col_residues.data));
-    ASSERT_LE(at(tiling.col_residues.data) + moduli * tiling.band_cols * depth, at(tiling.products.data));
+    ASSERT_LE(end_of(tiling.row_residues, tiling.tile_rows), at(tiling.col_residues.data));
+    ASSERT_LE(end_of(tiling.col_residues, tiling.band_cols), at(tiling.products.data));
     ASSERT_LE(at(tiling.products.data + moduli * tiling.tile_rows * tiling.tile_cols),
               static_cast<Index>(workspace.bytes));
   }
@@ -104,19 +123,29 @@ class Product {
       : a(backend, rows, depth, Layout::kColumnMajor, 1),
         b(backend, depth, cols, Layout::kRowMajor, 2),
         c(backend, rows, cols, Layout::kRowMajor, 3),
-        backend_(backend) {}
+        backend_(backend),
+        memory_(backend, Workspace::kFewestBytes) {}
+
+  /// Makes the terms of each dot product cancel, as those of an LU update do.
+  void make_terms_cancel(Index rows, Index cols, Index depth) {
+    for (Index k = 1; k < depth; k += 2) {
+      for (Index i = 0; i < rows; ++i) a(i, k) = a(i, k - 1);
+      for (Index j = 0; j < cols; ++j) b(k, j) = b(k, j) / 64 - b(k - 1, j);
+    }
+  }
+
+  Workspace workspace() const { return {memory_.data(), Workspace::kFewestBytes}; }
 
   /// The largest error beyond the rounding of FP64 itself, in units of the standard deviation that
   /// hpl/core/modular.h predicts. Infinite if the wrong values are finite, or anything around C has changed.
   double emulate(Emulator& emulator, int moduli, Lane lane = Lane::kUpdate) {
-    const Buffer<std::byte> memory(backend_, Workspace::kFewestBytes);
     const MatrixView left = a.on_backend();
     const MatrixView right = b.on_backend();
     const MatrixView result = c.on_backend();
-    emulator.subtract_product(lane, left, right, result, moduli, {memory.data(), Workspace::kFewestBytes});
+    emulator.subtract_product(lane, left, right, result, moduli, workspace());
     const std::vector<double> values = c.fetch();
 
-    const double deviation = 1 / (std::sqrt(6) * Moduli::largest(moduli).integer_length);
+    const double deviation = 1 / (std::sqrt(6) * Moduli::largest(moduli, left.cols).integer_length);
     double worst = 0;
     // Of a large product, a sample that drifts through the rows and columns.
     const Index step = 1 + result.rows * result.cols * left.cols / 30'000'000 * 2;
@@ -161,6 +190,7 @@ class Product {
   }
 
   Backend& backend_;
+  Buffer<std::byte> memory_;
 };
 
 class EmulatedProduct : public OnEachBackend {
@@ -225,6 +255,56 @@ TEST_P(EmulatedProduct, HoldsTheLargestDotProductsThatThereAre) {
   }
   for (const int moduli : {kFewestModuli, kMostModuli}) {
     EXPECT_LT(product.emulate(*make_emulator(), moduli), kMostDeviations) << moduli << " moduli";
+  }
+}
+
+TEST_P(EmulatedProduct, TheChecksumShowsWrapsOnlyIfThereAreAny) {
+  constexpr Index kRows = 45;
+  constexpr Index kCols = 133;
+  constexpr Index kDepth = 4000;
+  // Only the first column has a first value. The rows that wrap with it differ in nothing but sign.
+  for (const int wraps : {0, 1, 2}) {
+    Product product(backend(), kRows, kCols, kDepth);
+    product.make_terms_cancel(kRows, kCols, kDepth);
+    product.a(7, 9) = product.b(11, 4) = NAN;
+    for (Index j = 0; j < kCols; ++j) product.b(0, j) = product.b(1, j) = 0;
+    for (Index i = 0; i < kRows; ++i) product.a(i, 0) = 0;
+    product.b(0, 0) = 20;
+    for (Index k = 0; k < kDepth; ++k) {
+      if (wraps > 0) product.a(0, k) = k == 0 ? 1 : 0;
+      if (wraps > 1) product.a(1, k) = -product.a(0, k);
+    }
+
+    const std::unique_ptr<Emulator> emulator = make_emulator();
+    EXPECT_LT(product.emulate(*emulator, kFewestModuli), kMostDeviations) << wraps << " wraps";
+    const auto* const on_host = dynamic_cast<const HostEmulator*>(emulator.get());
+    const cuda::Tiling tiling(kRows, kCols, kDepth, kFewestModuli, product.workspace());
+    EXPECT_EQ(on_host ? on_host->products_with_wraps > 0
+                      : shows_wraps(download(backend(), tiling.discrepancy, 1)[0]),
+              wraps > 0)
+        << wraps << " wraps";
+  }
+}
+
+TEST_P(EmulatedProduct, LeavesBAsItWasMultiplied) {
+  constexpr Index kCols = 21;
+  constexpr Index kDepth = 300;
+  Product product(backend(), 5, kCols, kDepth);
+  EXPECT_LT(product.emulate(*make_emulator(), kFewestModuli), kMostDeviations);
+  EXPECT_EQ(product.a.difference(), 0);
+
+  const std::vector<double> rounded = product.b.fetch();
+  const MatrixView shape = product.b.on_backend();
+  const double integer_length = Moduli::largest(kFewestModuli, kDepth).integer_length;
+  for (Index j = 0; j < kCols; ++j) {
+    long double squares = 0;
+    for (Index k = 0; k < kDepth; ++k) squares += static_cast<long double>(product.b(k, j)) * product.b(k, j);
+    const long double step = std::sqrt(squares) / integer_length;
+    for (Index k = 0; k < kDepth; ++k) {
+      const double value = rounded[shape.offset(k, j)];
+      ASSERT_LT(std::fabs(value - product.b(k, j)), 0.6 * step);
+      ASSERT_LT(std::fabs(std::remainder(value, step)), 0.1 * step);
+    }
   }
 }
 

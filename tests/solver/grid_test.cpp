@@ -39,6 +39,21 @@ class GridTest : public OnEachBackend {
   }
 };
 
+/// Takes an emulator's place where the workspace is too small for one.
+class NativeProduct final : public Emulator {
+ public:
+  explicit NativeProduct(Backend& backend) : backend_(backend) {}
+
+  EmulationRange range() const override { return {}; }
+  void subtract_product(Lane lane, MatrixView a, MatrixView b, MatrixView c, int /*moduli*/,
+                        Workspace /*workspace*/) override {
+    backend_.subtract_product(lane, a, b, c);
+  }
+
+ private:
+  Backend& backend_;
+};
+
 TEST_P(GridTest, EveryGridAndWayOfPivotingFindsTheSameSolution) {
   constexpr Index kOrder = 203;
   double norm_x = 0;
@@ -70,9 +85,8 @@ TEST_P(GridTest, EmulatedUpdatesAreAsAccurateAsNativeOnesOnEveryGrid) {
       const std::unique_ptr<Emulator> emulator = make_emulator();
       for (Plan plan : {Plan{kOrder, 64, 64}, Plan{kOrder, 45, 45, false, Pivoting::kGathered}}) {
         const Residual native = solve(grid, *transport, plan);
-        plan.emulation = {
-            300,        100, 14, 4 * Workspace::kFewestBytes, grid.all.size() == 1 && plan.widest == 64,
-            plan.widest};
+        plan.emulation = {300, 14, 4 * Workspace::kFewestBytes, grid.all.size() == 1 && plan.widest == 64,
+                          plan.widest};
         const Residual emulated = solve(grid, *transport, plan, emulator.get());
         EXPECT_LT(emulated.scaled, 0.03) << shape.p << " x " << shape.q << ", width " << plan.widest;
         EXPECT_NEAR(emulated.norm_x_1, native.norm_x_1, 1e-9 * native.norm_x_1);
@@ -80,6 +94,18 @@ TEST_P(GridTest, EmulatedUpdatesAreAsAccurateAsNativeOnesOnEveryGrid) {
       }
     });
   }
+}
+
+TEST_P(GridTest, PivotRowsThatOverfillTheirBufferPassThroughItInParts) {
+  on_grid({1, 1}, [&](const Grid& grid) {
+    Plan plan{700, 64, 64};
+    const std::unique_ptr<Transport> transport = make_transport(grid.all, backend());
+    const Residual native = solve(grid, *transport, plan);
+    plan.emulation = {600, 14, bytes_of<double>(Index{64} * 150), true, 64};
+    ASSERT_EQ(Footprint(plan, grid.shape).pivot_row_cols, 144);
+    NativeProduct product(backend());
+    EXPECT_NEAR(solve(grid, *transport, plan, &product).norm_x_1, native.norm_x_1, 1e-9 * native.norm_x_1);
+  });
 }
 
 TEST_P(GridTest, PanelsWiderThanALeafAreFactoredByHalves) {
@@ -144,18 +170,28 @@ INSTANTIATE_TEST_SUITE_P(On, GridTest, OnEachBackend::names(), OnEachBackend::na
 
 class PlannedEmulation : public GridTest {};
 
-TEST_P(PlannedEmulation, OnlyTheEarlyUpdatesSpareAModulus) {
+TEST_P(PlannedEmulation, OnlyTheLargeUpdatesAreEmulatedAndNoneWraps) {
   on_grid({1, 1}, [&](const Grid& grid) {
     const auto products_by_moduli = [&](Index n, int moduli) {
-      HostEmulator emulator(backend(), {160, 32, 32});
+      HostEmulator emulator(backend(), {160, 200, 200});
       const Plan plan = Planner(grid, backend(), {&emulator, moduli}).plan(n, 64).value();
-      EXPECT_LT(solve(grid, *make_transport(grid.all, backend()), plan, &emulator).scaled, 0.1);
+      EXPECT_LT(solve(grid, *make_transport(grid.all, backend()), plan, &emulator).scaled, 0.03);
+      EXPECT_EQ(emulator.products_with_wraps, 0);
       return emulator.products_by_moduli;
     };
     using Counts = std::map<int, int>;
-    EXPECT_EQ(products_by_moduli(255, 0), Counts());
-    EXPECT_EQ(products_by_moduli(400, 0), Counts({{13, 4}, {14, 4}}));
-    EXPECT_EQ(products_by_moduli(400, 15), Counts({{15, 8}}));
+    EXPECT_EQ(products_by_moduli(759, 0), Counts());
+    EXPECT_EQ(products_by_moduli(760, 0), Counts({{13, 3}}));
+    EXPECT_EQ(products_by_moduli(760, 15), Counts({{15, 3}}));
+  });
+}
+
+TEST_P(PlannedEmulation, OnlyALargeProblemSparesAModulus) {
+  on_grid({1, 1}, [&](const Grid& grid) {
+    HostEmulator emulator(backend(), {160, 16, 16});
+    const Planner planner(grid, backend(), {&emulator});
+    EXPECT_EQ(planner.plan(4000, 64).value().emulation.moduli, 13);
+    EXPECT_EQ(planner.plan(4100, 64).value().emulation.moduli, 12);
   });
 }
 

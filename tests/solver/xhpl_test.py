@@ -147,7 +147,7 @@ class XhplTest(unittest.TestCase):
                 (dat(), ["--json=missing/out.json"], 1, "cannot write missing/out.json"),
                 (dat(), ["--backend=opencl"], 2, "--backend takes cpu or cuda, not `opencl`"),
                 (dat(), ["--fp64=fast"], 2, "--fp64 takes native or emulated, not `fast`"),
-                (dat(), ["--fp64=emulated", "--moduli=12"], 2, "--moduli takes 13 to 16, not `12`"),
+                (dat(), ["--fp64=emulated", "--moduli=11"], 2, "--moduli takes 12 to 15, not `11`"),
                 (dat(), ["--moduli=14"], 2, "--moduli needs --fp64=emulated"),
                 (dat(), ["--backend=cpu", "--fp64=emulated"], 1, "--fp64=emulated needs the CUDA back end"),
                 (dat(), ["--input"], 2, "--input needs a value"),
@@ -172,19 +172,20 @@ class XhplTest(unittest.TestCase):
 
     def test_native_fp64_is_the_default(self):
         self.assertIn(f"\nBack end : {BACKEND}, native FP64\n", self.xhpl(dat()).stdout)
-        self.assertEqual((self.json()["fp64"], self.json()["moduli"]), ("native", None))
+        self.assertEqual((self.json()["fp64"], self.json()["tests"][0]["moduli"]), ("native", None))
 
     @unittest.skipUnless(BACKEND == "cuda", "only a GPU emulates")
     def test_emulation_is_announced_and_accurate(self):
-        for options, moduli, spares_one in (([], 14, True), (["--moduli=15"], 15, False)):
+        for options, in_header, moduli in (([], "12 moduli, or 13", 13), (["--moduli=15"], "15 moduli", 15)):
             run = self.xhpl(dat([100, 28801], [256]), "--fp64=emulated", *options)
-            self.assertRegex(run.stdout, f"EMULATED FP64: not valid for the TOP500\nEmulation: .* with {moduli} moduli")
-            self.assertEqual(re.findall(r"FP64 used: (\w+)", run.stdout), ["native", "EMULATED"])
+            self.assertRegex(run.stdout, f"EMULATED FP64: not valid for the TOP500\nEmulation: .* with {in_header}")
+            self.assertEqual(re.findall(r"FP64 used: (native|EMULATED, with \d+)", run.stdout),
+                             ["native", f"EMULATED, with {moduli}"])
             self.assertEqual(len(re.findall(RAMBLE, run.stdout)), 2)
             report = self.json()
             small, large = report["tests"]
-            self.assertEqual((report["fp64"], report["moduli"], small["emulated_columns"]), ("emulated", moduli, 0))
-            self.assertEqual((large["emulated_columns"] > 0, large["early_columns"] > 0), (True, spares_one))
+            self.assertEqual((report["fp64"], small["moduli"], large["moduli"]), ("emulated", None, moduli))
+            self.assertEqual((small["emulated_columns"], large["emulated_columns"] > 0), (0, True))
             self.assertLess(large["residual"], 0.01)
 
     def test_help_needs_no_input(self):
