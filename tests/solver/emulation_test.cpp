@@ -13,6 +13,11 @@
 #include "tests/solver/backends.h"
 #include "tests/solver/mirrored.h"
 
+#ifdef HPL_WITH_CUDA
+#include "hpl/cuda/check.h"
+#include "hpl/cuda/residue_kernels.h"
+#endif
+
 namespace hpl {
 namespace {
 
@@ -320,6 +325,45 @@ TEST_P(EmulatedProduct, KeepsZerosNanAndInfinityToTheirOwnLines) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, EmulatedProduct, testing::Values("cpu", "cuda"), OnEachBackend::name);
+
+#ifdef HPL_WITH_CUDA
+class ResidueKernels : public OnEachBackend {};
+
+TEST_P(ResidueKernels, AgreeWithTheHost) {
+  constexpr Index kLines = 70;
+  constexpr Index kDepth = 300;
+  Mirrored values(backend(), kLines, kDepth, Layout::kColumnMajor, 4);
+  const Buffer<std::byte> memory(backend(), Workspace::kFewestBytes);
+  const cuda::Tiling tiling(kLines, 1, kDepth, kFewestModuli, {memory.data(), Workspace::kFewestBytes});
+  const cuda::TileLines lines{values.on_backend(), tiling.row_scales, tiling.row_residues};
+  const Moduli moduli = Moduli::largest(kFewestModuli, kDepth);
+  cuda::measure_lines(nullptr, lines.values, 0, tiling.row_scales);
+  cuda::take_residues(nullptr, lines, moduli, cuda::Rounding::kDiscarded);
+  HPL_CUDA(cudaStreamSynchronize, nullptr);
+
+  const std::vector<Scale> scales = download(backend(), tiling.row_scales, kLines);
+  const std::vector<std::int8_t> residues =
+      download(backend(), lines.residues.data, kFewestModuli * lines.residues.plane);
+  const std::vector<double> checksum_line = download(backend(), lines.residues.checksum_line, kDepth);
+  std::vector<double> sums(kDepth);
+  for (Index i = 0; i < kLines; ++i) {
+    double squares = 0;
+    for (Index k = 0; k < kDepth; ++k) {
+      squares += values(i, k) * values(i, k);
+      const double integer = Moduli::to_integer(values(i, k), moduli.magnifier(scales[i]));
+      sums[k] += checksum_weight(i) * integer;
+      for (int m = 0; m < kFewestModuli; ++m) {
+        ASSERT_EQ(residues[m * lines.residues.plane + i * lines.residues.depth + k],
+                  moduli.each[m].residue(static_cast<std::int64_t>(integer)));
+      }
+    }
+    EXPECT_NEAR(std::ldexp(scales[i].length, scales[i].exponent), std::sqrt(squares), 1e-13);
+  }
+  for (Index k = 0; k < kDepth; ++k) EXPECT_NEAR(checksum_line[k], sums[k], 1e-13 * moduli.integer_length);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, ResidueKernels, testing::Values("cuda"), OnEachBackend::name);
+#endif
 
 }  // namespace
 }  // namespace hpl
