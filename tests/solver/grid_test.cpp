@@ -181,8 +181,9 @@ TEST_P(PlannedEmulation, OnlyTheLargeUpdatesAreEmulatedAndNoneWraps) {
     };
     using Counts = std::map<int, int>;
     EXPECT_EQ(products_by_moduli(759, 0), Counts());
-    EXPECT_EQ(products_by_moduli(760, 0), Counts({{13, 3}}));
-    EXPECT_EQ(products_by_moduli(760, 15), Counts({{15, 3}}));
+    // Three panels, each applied first to the next and then to the rest.
+    EXPECT_EQ(products_by_moduli(760, 0), Counts({{13, 6}}));
+    EXPECT_EQ(products_by_moduli(760, 15), Counts({{15, 6}}));
   });
 }
 
