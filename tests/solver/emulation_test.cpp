@@ -128,7 +128,6 @@ class Product {
       : a(backend, rows, depth, Layout::kColumnMajor, 1),
         b(backend, depth, cols, Layout::kRowMajor, 2),
         c(backend, rows, cols, Layout::kRowMajor, 3),
-        backend_(backend),
         memory_(backend, Workspace::kFewestBytes) {}
 
   /// Makes the terms of each dot product cancel, as those of an LU update do.
@@ -194,7 +193,6 @@ class Product {
     return excess <= 0 ? 0 : static_cast<double>(excess / std::sqrt(squared_row * squared_col));
   }
 
-  Backend& backend_;
   Buffer<std::byte> memory_;
 };
 
