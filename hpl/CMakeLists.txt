@@ -14,8 +14,12 @@ add_library(hpl_dat STATIC dat/hpl_dat.cpp dat/words.cpp)
 target_include_directories(hpl_dat PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_compile_features(hpl_dat PUBLIC cxx_std_17)
 
+# Like hpl_dat, this needs neither MPI nor a BLAS, and hpl-doctor links it.
+add_library(hpl_host STATIC core/memory_limit.cpp lu/plan.cpp)
+target_link_libraries(hpl_host PUBLIC hpl_dat)
+
 add_library(hpl_core STATIC core/modular.cpp)
-target_link_libraries(hpl_core PUBLIC hpl_dat)
+target_link_libraries(hpl_core PUBLIC hpl_host)
 
 add_library(hpl_cpu STATIC cpu/blas.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/kernels.cpp cpu/scheduler.cpp)
 target_link_libraries(hpl_cpu PUBLIC hpl_core BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
@@ -23,7 +27,7 @@ target_link_libraries(hpl_cpu PUBLIC hpl_core BLAS::BLAS Threads::Threads ${CMAK
 add_library(hpl_solver STATIC
   app/json_report.cpp app/options.cpp app/test_case.cpp app/text_report.cpp
   comm/communicator.cpp comm/transport.cpp
-  lu/panel_factor.cpp lu/plan.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp)
+  lu/panel_factor.cpp lu/planner.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp)
 target_link_libraries(hpl_solver PUBLIC hpl_cpu MPI::MPI_C)
 
 include(CheckLanguage)

@@ -9,7 +9,7 @@
 
 #include "hpl/comm/transport.h"
 #include "hpl/dat/hpl_dat.h"
-#include "hpl/lu/plan.h"
+#include "hpl/lu/planner.h"
 #include "hpl/lu/residual.h"
 #include "hpl/lu/solver.h"
 

@@ -77,8 +77,8 @@ class Backend {
   /// `order` shrinks.
   virtual Index panel_width(Index order) const = 0;
 
-  /// What is free now, for all the ranks that share the memory.
-  virtual std::size_t available_bytes() const = 0;
+  /// What is free now for this rank, when `sharers` ranks draw on the same memory.
+  virtual std::size_t available_bytes(int sharers) const = 0;
   virtual Resource allocate(std::size_t bytes) = 0;
   /// Makes copies to and from a range of host memory fast and asynchronous.
   virtual Resource pin(void* host, std::size_t bytes) = 0;

@@ -24,4 +24,13 @@ inline std::optional<std::string> read_file(const std::string& path) {
   return text;
 }
 
+/// What follows `key` and its separator on the first line of a file that starts with `key`; else empty.
+inline std::string find_entry(const std::string& path, const std::string& key) {
+  const std::string text = "\n" + read_file(path).value_or("") + "\n";
+  const std::size_t line = text.find("\n" + key);
+  if (line == std::string::npos) return {};
+  const std::size_t value = text.find_first_not_of(" \t:", line + 1 + key.size());
+  return text.substr(value, text.find('\n', value) - value);
+}
+
 }  // namespace hpl

@@ -11,6 +11,7 @@
 
 #include "hpl/core/emulator.h"
 #include "hpl/core/fillers.h"
+#include "hpl/core/memory_limit.h"
 #include "hpl/cpu/blas.h"
 #include "hpl/cpu/host.h"
 #include "hpl/cpu/kernels.h"
@@ -45,7 +46,14 @@ class CpuBackend final : public Backend {
     return order > 5000 ? 384 : order > 2500 ? 256 : order > 1000 ? 128 : 64;
   }
 
-  std::size_t available_bytes() const override { return host::available_bytes(); }
+  std::size_t available_bytes(int sharers) const override {
+    // A thread's first calls map a buffer of the BLAS and an arena of malloc. Little of either is ever
+    // touched, but all of it counts against the limits of a process.
+    const auto reserve = static_cast<std::uint64_t>(threads_) * (std::uint64_t{256} << 20);
+    MemoryLimit limit = memory_limit();
+    limit.process_bytes -= std::min(limit.process_bytes, reserve);
+    return limit.bytes_for_each_of(sharers);
+  }
 
   Resource allocate(std::size_t bytes) override {
     bytes = std::max<std::size_t>(bytes, 1);

@@ -49,12 +49,12 @@ class CudaBackend final : public Backend {
     return order > 28672 ? 2048 : order > 12288 ? 1024 : order > 8192 ? 512 : order > 3072 ? 256 : 128;
   }
 
-  std::size_t available_bytes() const override {
+  std::size_t available_bytes(int sharers) const override {
     std::size_t free = 0;
     std::size_t total = 0;
     HPL_CUDA(cudaMemGetInfo, &free, &total);
     // Some is left for kernels that are loaded later, and for the rounding of allocations.
-    return free - std::min(free, std::max(kSmallestReserve, total / 256));
+    return (free - std::min(free, std::max(kSmallestReserve, total / 256))) / sharers;
   }
 
   Resource allocate(std::size_t bytes) override { return cuda::allocate(bytes); }

@@ -1,19 +1,20 @@
-// How a problem is cut up on a grid, and how much memory that takes.
+// How a problem is cut up on a grid, and how much memory that takes. It needs no MPI, so that hpl-doctor
+// can link it.
 
 #pragma once
 
 #include <cstddef>
-#include <optional>
-#include <string>
 
-#include "hpl/comm/grid.h"
 #include "hpl/core/backend.h"
 #include "hpl/core/emulator.h"
+#include "hpl/dat/hpl_dat.h"
 
 namespace hpl {
 
 /// Strides are multiples of this many values, so that every row or column starts on a 128-byte line.
 inline constexpr Index kAlignment = 16;
+/// Panels are narrowed down to this to save memory.
+inline constexpr Index kNarrowestForMemory = 128;
 
 /// How a panel finds its pivots when several ranks hold its rows.
 enum class Pivoting {
@@ -72,39 +73,7 @@ struct Footprint {
   Index emulation;       ///< Only if it is not serial.
 };
 
-/// How many of `ranks` draw on the same memory as this one, itself included. Collective.
-int count_sharers(const Communicator& ranks, const Backend& backend);
-
-/// Chooses plans that every rank of a grid can follow.
-class Planner {
- public:
-  /// Collective. Takes note of the memory that is free now.
-  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic);
-
-  /// The fastest plan that fits, if any does.
-  std::optional<Plan> plan(Index n, Index requested_block) const;
-  /// For an order with no plan: what it runs short of, and the largest order that does fit.
-  std::string explain_misfit(Index n, Index requested_block) const;
-
- private:
-  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, int sharers);
-
-  bool is_single_rank() const { return shape_.p == 1 && shape_.q == 1; }
-  Index largest_order(Index requested_block) const;
-  Plan plan_with_width(Index n, Index width) const;
-  std::optional<Plan> emulated_plan(Index n) const;
-  std::size_t spare_bytes(const Footprint& footprint) const;
-  Index typical_order(Index n) const;
-  bool fits(const Plan& plan) const;
-
-  const Backend& backend_;
-  GridShape shape_;
-  std::size_t available_bytes_;
-  Index tallest_panel_;
-  bool shares_device_;
-  bool works_in_background_;  ///< Whether the update can go on while the calling thread does something else.
-  Arithmetic arithmetic_;
-  EmulationRange emulation_range_;
-};
+/// What each rank needs for a problem with the narrowest panels. Given more, the solver runs faster.
+std::size_t least_bytes_on_a_rank(Index n, GridShape shape);
 
 }  // namespace hpl

@@ -9,7 +9,7 @@ set(mpi_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader UCX_TLS=posix,self)
 
-add_executable(solver_unit_test backend_test.cpp emulation_test.cpp host_test.cpp)
+add_executable(solver_unit_test backend_test.cpp emulation_test.cpp host_test.cpp memory_limit_test.cpp)
 target_link_libraries(solver_unit_test PRIVATE hpl_solver GTest::gtest_main)
 gtest_discover_tests(solver_unit_test TEST_PREFIX solver. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
   DISCOVERY_TIMEOUT 60)

@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "hpl/lu/planner.h"
 #include "hpl/lu/residual.h"
 #include "hpl/lu/solver.h"
 #include "tests/solver/backends.h"

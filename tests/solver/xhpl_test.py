@@ -139,6 +139,13 @@ class XhplTest(unittest.TestCase):
         found = re.search(r"does not fit .* and has ([\d.]+) GiB; the largest N that does is (\d+)", run.stdout)
         self.assertAlmostEqual(8 * int(found[2]) ** 2 / 2 / (float(found[1]) * 2**30), 0.95, delta=0.05)
 
+    @unittest.skipUnless(BACKEND == "cpu", "a GPU's memory is not limited in this way")
+    def test_the_limits_of_a_process_are_respected(self):
+        for option in ("-v", "-d"):
+            command = ["sh", "-c", f'ulimit {option} 2000000 && OMP_NUM_THREADS=1 exec "$@"', "sh", XHPL, "--backend=cpu"]
+            run = self.launch(dat([17000, 40]), command, ranks=1)
+            self.assertRegex(run.stdout, r"(?s)N = 17000 does not fit .* and has [01]\.\d\d GiB.*PASSED", run.stderr)
+
     def test_bad_input_is_reported_once_and_stops_every_rank(self):
         for text, options, status, message in (
                 (None, [], 1, "cannot read HPL.dat: No such file"),
