@@ -1,39 +1,25 @@
-#include <filesystem>
-
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 #include "rules/mend.h"
+#include "rules/subject/tree_build.h"
 #include "tool/commands.h"
 #include "tool/folder_lock.h"
 #include "tool/make_arch_file.h"
 #include "tool/render/renderers.h"
+#include "tool/user_files.h"
 
 namespace tool {
 namespace {
 
-/// FILE.orig, or the first of FILE.orig.1, FILE.orig.2, ... that is free or holds this text already.
-std::string back_up(const SourceFile& file) {
-  for (int number = 0;; ++number) {
-    const std::string suffix = number == 0 ? ".orig" : sformat(".orig.{}", number);
-    const std::string path = file.path + suffix;
-    if (create_file(path, file.text)) {
-      std::filesystem::permissions(path, std::filesystem::status(file.path).permissions());
-    } else if (!std::filesystem::is_regular_file(path) || read_file(path) != file.text) {
-      continue;
-    }
-    return file.name + suffix;
-  }
-}
-
 void write_out(const Mended& mended, Result& result) {
   // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
-  for (const std::string& path : mended.replay->subject().removed) std::filesystem::remove(path);
+  if (const TreeBuild* tree = mended.replay->tree()) {
+    for (const std::string& path : remove_products(tree->top(), mended.replay->subject().removed))
+      result.report.unknown.push_back(sformat("{} was not removed, since it is no file of this tree", path));
+  }
   for (const auto& [before, after] : mended.changed_files()) {
-    if (read_file(before->path) != before->text)
-      throw Error(sformat("{} changed while it was being mended; nothing was written", before->name));
-    const std::string backup = back_up(*before);
-    write_file(before->path, after->text);
+    const std::string backup = replace_text(*before, after->text);
     result.outcome.push_back(sformat("wrote {}; the old file is {}", before->name, backup));
   }
 }
