@@ -25,7 +25,7 @@ add_library(hpl_cpu STATIC cpu/blas.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/ker
 target_link_libraries(hpl_cpu PUBLIC hpl_core BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(hpl_solver STATIC
-  app/json_report.cpp app/options.cpp app/test_case.cpp app/text_report.cpp
+  app/json_report.cpp app/options.cpp app/output.cpp app/test_case.cpp app/text_report.cpp
   comm/communicator.cpp comm/transport.cpp
   lu/panel_factor.cpp lu/planner.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp)
 target_link_libraries(hpl_solver PUBLIC hpl_cpu MPI::MPI_C)

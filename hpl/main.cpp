@@ -1,12 +1,14 @@
 // xhpl: read HPL.dat, run every test in it, report. Rank 0 alone reads and writes.
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <stdexcept>
 
+#include "hpl/app/json_report.h"
 #include "hpl/app/options.h"
+#include "hpl/app/output.h"
 #include "hpl/app/report.h"
 #include "hpl/app/test_case.h"
 #include "hpl/core/file.h"
@@ -24,10 +26,12 @@ constexpr int kExitFailure = 1;
 constexpr int kExitUsage = 2;
 constexpr double kSecondsBetweenProgress = 5;
 
-/// A failure that every rank knows of and that has been reported, so that all can leave in good order.
-struct AgreedFailure {};
+/// A failure that every rank knows of, so that all can leave in good order.
+struct AgreedFailure {
+  std::string message;
+};
 
-/// Collective. If `step` throws on any rank, the first of them says why and all throw AgreedFailure.
+/// Collective. If `step` throws on any rank, all throw AgreedFailure with the message of the first.
 void together(const Communicator& world, const std::function<void()>& step) {
   std::string error;
   try {
@@ -35,37 +39,11 @@ void together(const Communicator& world, const std::function<void()>& step) {
   } catch (const std::exception& failure) {
     error = failure.what();
   }
-  const double first_failed = world.min(error.empty() ? world.size() : world.rank());
+  const auto first_failed = static_cast<int>(world.min(error.empty() ? world.size() : world.rank()));
   if (first_failed == world.size()) return;
-  if (first_failed == world.rank()) std::fprintf(stderr, "HPL ERROR: %s\n", error.c_str());
-  throw AgreedFailure{};
+  world.broadcast(error, first_failed);
+  throw AgreedFailure{error};
 }
-
-std::runtime_error file_error(const char* verb, const std::string& path) {
-  return std::runtime_error(format("cannot %s %s: %s", verb, path.c_str(), std::strerror(errno)));
-}
-
-/// Where some text goes. The default is nowhere.
-class Output {
- public:
-  Output() = default;
-  Output(std::FILE* stream, std::string name) : stream_(stream), name_(std::move(name)) {}
-  explicit Output(const std::string& path)
-      : file_(std::fopen(path.c_str(), "w")), stream_(file_.get()), name_(path) {
-    if (!file_) throw file_error("write", path);
-  }
-
-  void write(const std::string& text) const {
-    if (stream_ && (std::fputs(text.c_str(), stream_) < 0 || std::fflush(stream_) != 0)) {
-      throw file_error("write", name_);
-    }
-  }
-
- private:
-  File file_;
-  std::FILE* stream_ = nullptr;
-  std::string name_;
-};
 
 Output open_report(const Dat& dat) {
   if (dat.output_device == kStandardOutput) return {stdout, "standard output"};
@@ -131,13 +109,14 @@ ProgressObserver progress_printer() {
 }
 
 void run_grid(const Grid& grid, const Dat& dat, Backend& backend, Arithmetic arithmetic, const Output& report,
-              std::vector<TestResult>& results) {
+              JsonReport& json, std::vector<TestResult>& results) {
   TestRunner runner(grid, backend, arithmetic);
   for (const Index n : dat.sizes) {
     for (const int nb : dat.block_sizes) {
       for (const std::string& variant : variant_codes(dat)) {
         const ProgressObserver observer = grid.all.rank() == 0 ? progress_printer() : [](double) {};
         results.push_back(runner.run({variant, n, nb, grid.shape}, dat.threshold, observer));
+        json.add(results.back());
         report.write(text_result(results.back(), results.size() == 1, arithmetic));
       }
     }
@@ -145,7 +124,7 @@ void run_grid(const Grid& grid, const Dat& dat, Backend& backend, Arithmetic ari
 }
 
 /// Returns whether every test passed.
-bool run(const Communicator& world, const Options& options) {
+bool run(const Communicator& world, const Options& options, JsonReport& json) {
   const Dat dat = load_dat(world, options.input);
   int needed = 0;
   together(world, [&] { needed = ranks_needed(dat, world.size()); });
@@ -164,14 +143,12 @@ bool run(const Communicator& world, const Options& options) {
   const int sharers = computes ? count_sharers(node, *backend) : 0;
 
   Output report;
-  Output json;
-  Platform platform;
   together(world, [&] {
     if (world.rank() != 0) return;
     report = open_report(dat);
-    if (!options.json.empty()) json = Output(options.json);
-    platform = {backend->traits(), MpiSession::library(),   world.size(),
-                sharers,           needs_staging(*backend), arithmetic};
+    const Platform platform{backend->traits(), MpiSession::library(),   world.size(),
+                            sharers,           needs_staging(*backend), arithmetic};
+    json.begin_tests(dat, platform);
     report.write(text_header(dat, platform));
   });
 
@@ -180,33 +157,52 @@ bool run(const Communicator& world, const Options& options) {
     const bool member = world.rank() < shape.p * shape.q;
     Communicator members = world.split(member, world.rank());
     if (member)
-      run_grid(Grid(std::move(members), shape, dat.rank_order), dat, *backend, arithmetic, report, results);
+      run_grid(Grid(std::move(members), shape, dat.rank_order), dat, *backend, arithmetic, report, json,
+               results);
     world.sleeping_barrier();
   }
   report.write(text_summary(results, dat.threshold > 0));
-  json.write(json_report(dat, platform, results));
+  json.finish(all_passed(results));
   return !world.any(!all_passed(results));
 }
 
-int run_command(const std::vector<std::string>& arguments) {
+int run_command(const Options& options) {
   const Communicator world = Communicator::world();
-  try {
-    const Options options = parse_options(arguments);
-    if (!options.help) return run(world, options) ? 0 : kExitFailure;
+  const bool misused = !options.error.empty();
+  if (options.help && !misused) {
     if (world.rank() == 0) std::fputs(usage().c_str(), stdout);
     return 0;
-  } catch (const UsageError& error) {
-    if (world.rank() == 0) std::fprintf(stderr, "xhpl: %s; see xhpl --help\n", error.what());
-    return kExitUsage;
-  } catch (const AgreedFailure&) {
-    return kExitFailure;
   }
+
+  JsonReport json;
+  try {
+    together(world, [&] {
+      if (world.rank() == 0 && !options.json.empty()) json = JsonReport(options.json);
+    });
+    if (misused) throw AgreedFailure{options.error};
+    return run(world, options, json) ? 0 : kExitFailure;
+  } catch (const AgreedFailure& failure) {
+    if (world.rank() == 0 && misused)
+      std::fprintf(stderr, "xhpl: %s; see xhpl --help\n", options.error.c_str());
+    if (world.rank() == 0 && !misused) std::fprintf(stderr, "HPL ERROR: %s\n", failure.message.c_str());
+    json.refuse(failure.message);
+    return misused ? kExitUsage : kExitFailure;
+  }
+}
+
+/// MPI's start can end the program, and the last run's verdict must not then pass for this one's. No rank
+/// knows yet whether it is the one that writes, so each empties the file if there is one.
+void discard_last_results(const Options& options) {
+  if (options.help) return;
+  [[maybe_unused]] const int status = truncate(options.json.c_str(), 0);
 }
 
 }  // namespace
 }  // namespace hpl
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see MpiSession.
+  const hpl::Options options = hpl::parse_options({argv + 1, argv + argc});
+  hpl::discard_last_results(options);
   const hpl::MpiSession mpi(argc, argv);
-  return hpl::run_command({argv + 1, argv + argc});
+  return hpl::run_command(options);
 }

@@ -1,7 +1,8 @@
+#include "hpl/app/json_report.h"
+
 #include <cmath>
 #include <utility>
 
-#include "hpl/app/report.h"
 #include "hpl/core/format.h"
 
 namespace hpl {
@@ -23,12 +24,16 @@ std::string real(double value) { return std::isfinite(value) ? format("%.17g", v
 
 std::string count_or_null(int count) { return count > 0 ? std::to_string(count) : "null"; }
 
-std::string object(const Members& members, const std::string& indent) {
+std::string member_lines(const Members& members, const std::string& indent) {
   std::string json;
   for (const auto& [name, value] : members) {
-    json += (json.empty() ? "{\n" : ",\n") + indent + "  " + quote(name) + ": " + value;
+    json += (json.empty() ? "" : ",\n") + indent + "  " + quote(name) + ": " + value;
   }
-  return json + "\n" + indent + "}";
+  return json;
+}
+
+std::string object(const Members& members, const std::string& indent) {
+  return "{\n" + member_lines(members, indent) + "\n" + indent + "}";
 }
 
 std::string test_object(const TestResult& result, const std::string& indent) {
@@ -62,26 +67,47 @@ std::string test_object(const TestResult& result, const std::string& indent) {
 
 }  // namespace
 
-std::string json_report(const Dat& dat, const Platform& platform, const std::vector<TestResult>& results) {
-  const std::string indent = "    ";
+JsonReport::JsonReport(const std::string& path) : output_(path) {
+  append("{\n" + member_lines({{"schema", "1"}}, "") + ",\n");
+}
+
+void JsonReport::begin_tests(const Dat& dat, const Platform& platform) {
   const bool emulates = platform.arithmetic.emulator != nullptr;
-  std::string tests;
-  for (const TestResult& result : results) {
-    tests += (tests.empty() ? "\n" : ",\n") + indent + test_object(result, indent);
-  }
-  return object({{"schema", "1"},
-                 {"ok", all_passed(results) ? "true" : "false"},
-                 {"backend", quote(platform.backend.name)},
-                 {"fp64", quote(emulates ? "emulated" : "native")},
-                 {"device", quote(platform.backend.device)},
-                 {"blas", quote(platform.backend.blas)},
-                 {"threads", count_or_null(platform.backend.threads)},
-                 {"mpi", quote(platform.mpi)},
-                 {"ranks", std::to_string(platform.ranks)},
-                 {"threshold", real(dat.threshold)},
-                 {"tests", "[" + tests + "\n  ]"}},
-                "") +
-         "\n";
+  in_tests_ = true;
+  append(member_lines({{"backend", quote(platform.backend.name)},
+                       {"fp64", quote(emulates ? "emulated" : "native")},
+                       {"device", quote(platform.backend.device)},
+                       {"blas", quote(platform.backend.blas)},
+                       {"threads", count_or_null(platform.backend.threads)},
+                       {"mpi", quote(platform.mpi)},
+                       {"ranks", std::to_string(platform.ranks)},
+                       {"threshold", real(dat.threshold)},
+                       {"tests", "["}},
+                      ""));
+}
+
+void JsonReport::add(const TestResult& result) {
+  const std::string indent = "    ";
+  append((std::exchange(has_tests_, true) ? ",\n" : "\n") + indent + test_object(result, indent));
+}
+
+void JsonReport::finish(bool ok) const { end(ending(ok, "null")); }
+
+void JsonReport::refuse(const std::string& error) const { end(ending(false, quote(error))); }
+
+void JsonReport::append(const std::string& text) const {
+  output_.write(text);
+  output_.end_for_now(ending(false, quote("the run has not finished")));
+}
+
+std::string JsonReport::ending(bool ok, const std::string& error_value) const {
+  return (in_tests_ ? "\n  ],\n" : "  \"tests\": [],\n") +
+         member_lines({{"ok", ok ? "true" : "false"}, {"error", error_value}}, "") + "\n}\n";
+}
+
+void JsonReport::end(const std::string& text) const {
+  output_.write(text);
+  output_.end_for_now("");  // Cuts off what is left of a longer ending.
 }
 
 }  // namespace hpl

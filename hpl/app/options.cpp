@@ -1,10 +1,17 @@
 #include "hpl/app/options.h"
 
+#include <functional>
+#include <stdexcept>
+
 #include "hpl/core/format.h"
 #include "hpl/core/modular.h"
 
 namespace hpl {
 namespace {
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// Whether `value` is the second of the two words that an option takes.
 bool is_second(const std::string& option, const std::string& value, const char* first, const char* second) {
@@ -17,6 +24,26 @@ int parse_moduli(const std::string& value) {
     if (value == std::to_string(count)) return count;
   }
   throw UsageError(format("--moduli takes %d to %d, not `%s`", kFewestModuli, kMostModuli, value.c_str()));
+}
+
+/// `value` takes the option's value off the command line.
+void read_option(Options& options, const std::string& argument, const std::string& name,
+                 const std::function<std::string()>& value) {
+  if (argument == "--help" || argument == "-h") {
+    options.help = true;
+  } else if (name == "--input") {
+    options.input = value();
+  } else if (name == "--json") {
+    options.json = value();
+  } else if (name == "--backend") {
+    options.use_cuda = is_second(name, value(), "cpu", "cuda");
+  } else if (name == "--fp64") {
+    options.emulates = is_second(name, value(), "native", "emulated");
+  } else if (name == "--moduli") {
+    options.moduli = parse_moduli(value());
+  } else {
+    throw UsageError("unknown argument `" + argument + "`");
+  }
 }
 
 }  // namespace
@@ -35,23 +62,14 @@ Options parse_options(const std::vector<std::string>& arguments) {
       return text;
     };
 
-    if (argument == "--help" || argument == "-h") {
-      options.help = true;
-    } else if (name == "--input") {
-      options.input = value();
-    } else if (name == "--json") {
-      options.json = value();
-    } else if (name == "--backend") {
-      options.use_cuda = is_second(name, value(), "cpu", "cuda");
-    } else if (name == "--fp64") {
-      options.emulates = is_second(name, value(), "native", "emulated");
-    } else if (name == "--moduli") {
-      options.moduli = parse_moduli(value());
-    } else {
-      throw UsageError("unknown argument `" + argument + "`");
+    try {
+      read_option(options, argument, name, value);
+    } catch (const UsageError& error) {
+      if (options.error.empty()) options.error = error.what();
     }
   }
-  if (options.moduli > 0 && !options.emulates) throw UsageError("--moduli needs --fp64=emulated");
+  if (options.error.empty() && options.moduli > 0 && !options.emulates)
+    options.error = "--moduli needs --fp64=emulated";
   return options;
 }
 

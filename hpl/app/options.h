@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -21,13 +20,10 @@ struct Options {
   std::string input = "HPL.dat";
   std::string json;  ///< Empty for none.
   bool help = false;
+  std::string error;  ///< The first thing that is wrong with the command line; empty if nothing is.
 };
 
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// `arguments` excludes the program's name. Throws UsageError.
+/// `arguments` excludes the program's name. It reads on past a wrong one, so that `json` is known even then.
 Options parse_options(const std::vector<std::string>& arguments);
 
 std::string usage();

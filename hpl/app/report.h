@@ -1,4 +1,4 @@
-// The results as text, in the layout of netlib's HPL 2.3, and as JSON.
+// The results as text, in the layout of netlib's HPL 2.3.
 //
 // Many programs parse that text. Lines added here must never hold four integers followed by two numbers,
 // which is all that some of them ask of a result line.
@@ -27,8 +27,6 @@ std::string text_header(const Dat& dat, const Platform& platform);
 std::string text_result(const TestResult& result, bool first, Arithmetic arithmetic);
 std::string text_summary(const std::vector<TestResult>& results, bool checked);
 std::string text_progress(double fraction, double elapsed_seconds);
-
-std::string json_report(const Dat& dat, const Platform& platform, const std::vector<TestResult>& results);
 
 bool all_passed(const std::vector<TestResult>& results);
 
