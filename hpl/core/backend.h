@@ -55,6 +55,13 @@ struct PanelView {
   int* pivots;      ///< For each column, its pivot's row in `body`, or kNoRow if a peer holds it.
 };
 
+/// The results of Backend::sum_lines.
+struct LineSums {
+  double* products;  ///< A x.
+  double* row_magnitudes;
+  double* col_magnitudes;
+};
+
 struct BackendTraits {
   std::string name;
   std::string device;
@@ -94,10 +101,10 @@ class Backend {
   virtual void lend_thread() = 0;
   void finish(Lane lane) { wait(mark(lane)); }
 
-  /// a(i, j) = matrix_entry(rows[i], cols[j]), for a row-major `a`.
-  virtual void generate(MatrixView a, const std::uint64_t* rows, const Jump* cols) = 0;
-  /// Adds the magnitudes in each row and each column of a row-major `a` to the sums.
-  virtual void add_magnitudes(MatrixView a, double* row_sums, double* col_sums) = 0;
+  /// Fills a row-major matrix.
+  virtual void generate(MatrixView to, GeneratedMatrix from) = 0;
+  /// For the check of a solution, so it must not call the BLAS that found the solution.
+  virtual void sum_lines(GeneratedMatrix a, const double* x, LineSums sums) = 0;
 
   /// The layouts may differ.
   virtual void copy(Lane lane, MatrixView to, MatrixView from) = 0;

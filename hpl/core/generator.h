@@ -46,4 +46,16 @@ HPL_HOST_DEVICE inline double matrix_entry(std::uint64_t row, Jump column) {
          (static_cast<std::uint32_t>(state >> 32) * 0x1p-32 + static_cast<std::uint32_t>(state) * 0x1p-64);
 }
 
+/// Part of the matrix, whose entries are computed where they are used and are never stored.
+struct GeneratedMatrix {
+  HPL_HOST_DEVICE double operator()(Index row, Index col) const {
+    return matrix_entry(row_states[row], column_jumps[col]);
+  }
+
+  const std::uint64_t* row_states;
+  const Jump* column_jumps;
+  Index rows;
+  Index cols;
+};
+
 }  // namespace hpl

@@ -19,7 +19,10 @@ Option form(MatrixView a) { return a.row_major() ? kTransposed : kAsIs; }
 
 }  // namespace
 
-Index largest_magnitude(const double* x, Index count) { return largest_from_zero(narrow(count), x); }
+Index largest_magnitude(const double* x, Index count) {
+  // A faulty library must fail the residual check, and not send the solver outside its arrays.
+  return std::clamp<Index>(largest_from_zero(narrow(count), x), 0, count - 1);
+}
 
 void scale(double* x, Index count, double factor) { scale_by(narrow(count), factor, x); }
 

@@ -83,25 +83,36 @@ class CpuBackend final : public Backend {
   void wait(Mark mark) override { scheduler_.wait(mark); }
   void lend_thread() override { scheduler_.run_a_little(); }
 
-  void generate(MatrixView a, const std::uint64_t* rows, const Jump* cols) override {
-    submit(Lane::kPanel, tile_of(a), kGrain, kUncut, [=](Tile tile) {
+  void generate(MatrixView to, GeneratedMatrix from) override {
+    submit(Lane::kPanel, tile_of(to), kGrain, kUncut, [=](Tile tile) {
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-        double* const row = &a(i, 0);
-        for (Index j = 0; j < a.cols; ++j) row[j] = matrix_entry(rows[i], cols[j]);
+        double* const row = &to(i, 0);
+        for (Index j = 0; j < to.cols; ++j) row[j] = from(i, j);
       }
     });
   }
 
-  void add_magnitudes(MatrixView a, double* row_sums, double* col_sums) override {
-    const auto add = [&](Tile tile, auto&& sum_for) {
+  void sum_lines(GeneratedMatrix a, const double* x, LineSums sums) override {
+    submit(Lane::kPanel, {{0, a.rows}, {0, 1}}, kGrain, kUncut, [=](Tile tile) {
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-        for (Index j = tile.cols.begin; j < tile.cols.end; ++j) sum_for(i, j) += std::fabs(a(i, j));
+        double product = 0;
+        double magnitude = 0;
+        for (Index j = 0; j < a.cols; ++j) {
+          const double entry = a(i, j);
+          product += entry * x[j];
+          magnitude += std::fabs(entry);
+        }
+        sums.products[i] = product;
+        sums.row_magnitudes[i] = magnitude;
       }
-    };
-    submit(Lane::kPanel, tile_of(a), kGrain, kUncut,
-           [&](Tile tile) { add(tile, [=](Index i, Index) -> double& { return row_sums[i]; }); });
-    submit(Lane::kPanel, tile_of(a), kUncut, kGrain,
-           [&](Tile tile) { add(tile, [=](Index, Index j) -> double& { return col_sums[j]; }); });
+    });
+    submit(Lane::kPanel, {{0, 1}, {0, a.cols}}, kUncut, kGrain, [=](Tile tile) {
+      for (Index j = tile.cols.begin; j < tile.cols.end; ++j) {
+        double magnitude = 0;
+        for (Index i = 0; i < a.rows; ++i) magnitude += std::fabs(a(i, j));
+        sums.col_magnitudes[j] = magnitude;
+      }
+    });
   }
 
   void copy(Lane lane, MatrixView to, MatrixView from) override {

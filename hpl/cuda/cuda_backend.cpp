@@ -78,11 +78,9 @@ class CudaBackend final : public Backend {
   }
   void lend_thread() override {}  // The GPU needs no help.
 
-  void generate(MatrixView a, const std::uint64_t* rows, const Jump* cols) override {
-    cuda::generate(panel_.stream(), a, rows, cols);
-  }
-  void add_magnitudes(MatrixView a, double* row_sums, double* col_sums) override {
-    cuda::add_magnitudes(panel_.stream(), a, row_sums, col_sums);
+  void generate(MatrixView to, GeneratedMatrix from) override { cuda::generate(panel_.stream(), to, from); }
+  void sum_lines(GeneratedMatrix a, const double* x, LineSums sums) override {
+    cuda::sum_lines(panel_.stream(), a, x, sums);
   }
   void copy(Lane lane, MatrixView to, MatrixView from) override { cuda::copy(on(lane).stream(), to, from); }
   void copy_rows(Lane lane, RowSelection to, RowSelection from, Index count) override {

@@ -9,8 +9,8 @@
 
 namespace hpl::cuda {
 
-void generate(cudaStream_t stream, MatrixView a, const std::uint64_t* rows, const Jump* cols);
-void add_magnitudes(cudaStream_t stream, MatrixView a, double* row_sums, double* col_sums);
+void generate(cudaStream_t stream, MatrixView to, GeneratedMatrix from);
+void sum_lines(cudaStream_t stream, GeneratedMatrix a, const double* x, LineSums sums);
 void copy(cudaStream_t stream, MatrixView to, MatrixView from);
 void copy_rows(cudaStream_t stream, RowSelection to, RowSelection from, Index count);
 void take_pivot_rows(cudaStream_t stream, MatrixView to, MatrixView from, const int* pivots,

@@ -1,4 +1,4 @@
-// The kernels that fill, measure and rearrange matrices. All are bound by memory, or by their launch.
+// The kernels that fill, measure and rearrange matrices.
 
 #include "hpl/cuda/device.cuh"
 #include "hpl/cuda/kernels.h"
@@ -9,7 +9,7 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / kWarp;
 constexpr int kBatch = 4;
-/// How many rows a thread of generate_kernel or add_magnitudes_kernel takes from its column.
+/// How many rows a thread of generate_kernel takes from its column.
 constexpr int kBand = 64;
 
 __device__ Index thread_in_grid() { return Index{blockIdx.x} * kThreads + threadIdx.x; }
@@ -25,30 +25,35 @@ __global__ void generate_kernel(MatrixView a, const std::uint64_t* __restrict__ 
   }
 }
 
-/// Each warp walks along the rows of one band, a block's width at a time.
-__global__ void add_magnitudes_kernel(MatrixView a, double* row_sums, double* col_sums) {
-  constexpr int kRuns = kThreads / kWarp;
-  const Index first_col = Index{blockIdx.x} * kThreads + lane_id();
-  double down[kRuns] = {};
-  for (Index band = (blockIdx.y * kWarps + warp_id()) * kBand; band < a.rows;
-       band += gridDim.y * kWarps * kBand) {
-    for (Index i = band; i < min(band + kBand, a.rows); ++i) {
-      double across = 0;
+/// A warp takes kBatch rows, which share its loads of each column's state and of x.
+__global__ void sum_rows_kernel(GeneratedMatrix a, const double* x, LineSums sums) {
+  const Index first = thread_in_grid() / kWarp * kBatch;
+  double products[kBatch] = {};
+  double magnitudes[kBatch] = {};
+  for (Index j = lane_id(); j < a.cols; j += kWarp) {
 #pragma unroll
-      for (int run = 0; run < kRuns; ++run) {
-        const Index j = first_col + run * kWarp;
-        const double magnitude = j < a.cols ? fabs(a(i, j)) : 0;
-        down[run] += magnitude;
-        across += magnitude;
-      }
-      across = sum_over_warp(across);
-      if (lane_id() == 0) atomicAdd(row_sums + i, across);
+    for (int k = 0; k < kBatch; ++k) {
+      const double entry = a(min(first + k, a.rows - 1), j);
+      products[k] += entry * x[j];
+      magnitudes[k] += fabs(entry);
     }
   }
 #pragma unroll
-  for (int run = 0; run < kRuns; ++run) {
-    if (first_col + run * kWarp < a.cols) atomicAdd(col_sums + first_col + run * kWarp, down[run]);
+  for (int k = 0; k < kBatch; ++k) {
+    const double product = sum_over_warp(products[k]);
+    const double magnitude = sum_over_warp(magnitudes[k]);
+    if (lane_id() != 0 || first + k >= a.rows) continue;
+    sums.products[first + k] = product;
+    sums.row_magnitudes[first + k] = magnitude;
   }
+}
+
+__global__ void sum_columns_kernel(GeneratedMatrix a, double* magnitudes) {
+  const Index j = thread_in_grid();
+  if (j >= a.cols) return;
+  double magnitude = 0;
+  for (Index i = 0; i < a.rows; ++i) magnitude += fabs(a(i, j));
+  magnitudes[j] = magnitude;
 }
 
 /// From row-major to column-major, through square tiles.
@@ -141,14 +146,15 @@ __global__ void find_fillers_kernel(const int* pivots, int* fillers, int count) 
 
 }  // namespace
 
-void generate(cudaStream_t stream, MatrixView a, const std::uint64_t* rows, const Jump* cols) {
-  launch(generate_kernel, grid_of(divide_up(a.cols, kThreads), divide_up(a.rows, kBand)), kThreads, stream, a,
-         rows, cols);
+void generate(cudaStream_t stream, MatrixView to, GeneratedMatrix from) {
+  launch(generate_kernel, grid_of(divide_up(to.cols, kThreads), divide_up(to.rows, kBand)), kThreads, stream,
+         to, from.row_states, from.column_jumps);
 }
 
-void add_magnitudes(cudaStream_t stream, MatrixView a, double* row_sums, double* col_sums) {
-  launch(add_magnitudes_kernel, grid_of(divide_up(a.cols, kThreads), divide_up(a.rows, kWarps * kBand)),
-         kThreads, stream, a, row_sums, col_sums);
+void sum_lines(cudaStream_t stream, GeneratedMatrix a, const double* x, LineSums sums) {
+  launch(sum_rows_kernel, grid_of(divide_up(a.rows, kWarps * kBatch), 1), kThreads, stream, a, x, sums);
+  launch(sum_columns_kernel, grid_of(divide_up(a.cols, kThreads), 1), kThreads, stream, a,
+         sums.col_magnitudes);
 }
 
 void copy(cudaStream_t stream, MatrixView to, MatrixView from) {

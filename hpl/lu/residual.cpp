@@ -5,6 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "hpl/core/local_matrix.h"
+
 namespace hpl {
 namespace {
 
@@ -18,6 +20,23 @@ double largest_magnitude(const Communicator& ranks, const std::vector<double>& v
   return ranks.max(largest);
 }
 
+/// My columns of x. Every process row has a copy, and all are held to the first, so that one x is judged.
+std::vector<double> fetch_solution(const System& system) {
+  std::vector<double> x = download(system.backend, system.x, system.cols.count_below(system.plan.n));
+  if (system.grid.my_row != 0) std::fill(x.begin(), x.end(), 0);
+  system.grid.col.sum(x);
+  return x;
+}
+
+std::vector<double> generate_right_side(const System& system) {
+  std::vector<double> b(static_cast<std::size_t>(system.a.rows));
+  const Jump last_column = column_jump(system.plan.n, system.plan.n);
+  for (Index i = 0; i < system.a.rows; ++i) {
+    b[i] = matrix_entry(row_state(system.seed, system.rows.global(i)), last_column);
+  }
+  return b;
+}
+
 }  // namespace
 
 Residual measure_residual(const System& system) {
@@ -25,40 +44,39 @@ Residual measure_residual(const System& system) {
   const Grid& grid = system.grid;
   const Index n = system.plan.n;
   if (n == 0) return {};
-  system.generate();
 
-  const MatrixView a = system.a.col_block(system.cols.local({0, n}));
-  const std::vector<double> row_zeros(static_cast<std::size_t>(a.rows));
-  const Buffer<double> r(backend, row_zeros);
-  const Buffer<double> row_sums(backend, row_zeros);
-  const Buffer<double> col_sums(backend, std::vector<double>(static_cast<std::size_t>(a.cols)));
-  backend.subtract_vector_product(system.a.col_block(system.cols_from(0)), system.x, r.data());
-  backend.add_magnitudes(a, row_sums.data(), col_sums.data());
+  const std::vector<double> x = fetch_solution(system);
+  const std::vector<double> b = generate_right_side(system);
+  const Index rows = system.rows.count_below(n);
+  const Index cols = system.cols.count_below(n);
+  const LocalGenerator generator(backend, system.rows, rows, system.cols, cols, n, system.seed);
+  const Buffer<double> own_x(backend, x);
+  const Buffer<double> products(backend, rows);
+  const Buffer<double> row_magnitudes(backend, rows);
+  const Buffer<double> col_magnitudes(backend, cols);
+  backend.sum_lines(generator.matrix(), own_x.data(),
+                    {products.data(), row_magnitudes.data(), col_magnitudes.data()});
 
-  const auto largest_sum = [&](const Communicator& ranks, const Buffer<double>& parts, Index count) {
+  const auto total = [&](const Communicator& ranks, const Buffer<double>& parts, Index count) {
     std::vector<double> sums = download(backend, parts.data(), count);
     ranks.sum(sums);
-    return largest_magnitude(grid.all, sums);
+    return sums;
   };
-  Residual result;
-  result.norm_r = largest_sum(grid.row, r, a.rows);
-  result.norm_a = largest_sum(grid.row, row_sums, a.rows);
-  result.norm_a_1 = largest_sum(grid.col, col_sums, a.cols);
+  std::vector<double> r = total(grid.row, products, rows);
+  for (Index i = 0; i < rows; ++i) r[i] -= b[i];
 
-  const std::vector<double> x = download(backend, system.x, a.cols);
+  Residual result;
+  result.norm_r = largest_magnitude(grid.all, r);
+  result.norm_a = largest_magnitude(grid.all, total(grid.row, row_magnitudes, rows));
+  result.norm_a_1 = largest_magnitude(grid.all, total(grid.col, col_magnitudes, cols));
+  result.norm_b = largest_magnitude(grid.all, b);
   result.norm_x = largest_magnitude(grid.all, x);
   for (const double value : x) result.norm_x_1 += std::fabs(value);
   result.norm_x_1 = grid.row.sum(result.norm_x_1);
 
-  std::vector<double> b(row_zeros.size());
-  const Jump last_column = column_jump(n, n);
-  for (Index i = 0; i < a.rows; ++i) {
-    b[i] = matrix_entry(row_state(system.seed, system.rows.global(i)), last_column);
-  }
-  result.norm_b = largest_magnitude(grid.all, b);
-
-  result.scaled =
-      result.norm_r / (kEpsilon * (result.norm_a * result.norm_x + result.norm_b) * static_cast<double>(n));
+  // An x so large that the scale overflows would otherwise have a residual of zero.
+  const double scale = kEpsilon * (result.norm_a * result.norm_x + result.norm_b) * static_cast<double>(n);
+  result.scaled = std::isfinite(scale) ? result.norm_r / scale : std::numeric_limits<double>::infinity();
   return result;
 }
 

@@ -1,4 +1,5 @@
-// netlib's check of a solution, against a matrix generated afresh.
+// netlib's check of a solution. It takes x from the solve and nothing else: A and b are generated afresh, and
+// no buffer and no BLAS routine is shared, so that a fault in the solve cannot also hide itself.
 
 #pragma once
 
@@ -19,7 +20,7 @@ struct Residual {
   double norm_b = 0;
 };
 
-/// Collective. Overwrites the factors.
+/// Collective.
 Residual measure_residual(const System& system);
 
 }  // namespace hpl

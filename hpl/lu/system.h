@@ -15,7 +15,7 @@ class System {
  public:
   System(const Plan& plan, const Grid& grid, Backend& backend, std::uint64_t seed);
 
-  /// Fills [A | b], again if need be, and waits for that.
+  /// Fills [A | b], and waits for that.
   void generate() const;
 
   /// My rows and columns from global index `start` on; the columns include b.

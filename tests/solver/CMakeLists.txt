@@ -27,7 +27,7 @@ endforeach()
 function(add_xhpl_test name xhpl launcher backend)
   add_test(NAME solver.xhpl/${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/xhpl_test.py ${ARGN})
   set_tests_properties(solver.xhpl/${name} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 6
-    ENVIRONMENT "${mpi_environment};XHPL=${xhpl};MPIEXEC=${launcher};BACKEND=${backend}")
+    ENVIRONMENT "${mpi_environment};XHPL=${xhpl};MPIEXEC=${launcher};BACKEND=${backend};CC=${CMAKE_C_COMPILER}")
 endfunction()
 add_xhpl_test(cpu $<TARGET_FILE:xhpl> ${MPIEXEC_EXECUTABLE} cpu)
 add_xhpl_test(cuda $<TARGET_FILE:xhpl> ${MPIEXEC_EXECUTABLE} cuda)

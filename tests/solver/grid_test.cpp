@@ -140,10 +140,16 @@ TEST_P(GridTest, TheResidualExposesAWrongSolution) {
     Solver(system, *transport).solve([](double) {});
     const double right = download(backend(), system.x, 1)[0];
     EXPECT_LT(measure_residual(system).scaled, 1);
-    for (const double wrong : {right + 1e-9, static_cast<double>(NAN)}) {
+    for (const double wrong :
+         {right + 1e-9, 1e308, static_cast<double>(INFINITY), static_cast<double>(NAN)}) {
       if (grid.my_col == 1) upload(backend(), system.x, {wrong});
       EXPECT_FALSE(measure_residual(system).scaled < 16) << wrong;
     }
+    // This also clears the -1 through which the solve reaches b.
+    upload(backend(), system.x, std::vector<double>(static_cast<std::size_t>(system.cols_from(0).size())));
+    const Residual of_zero = measure_residual(system);
+    EXPECT_EQ(of_zero.norm_r, of_zero.norm_b);
+    EXPECT_GT(of_zero.scaled, 1e12);
   });
 }
 

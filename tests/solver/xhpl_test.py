@@ -1,11 +1,12 @@
 """xhpl as a user runs it, under a real MPI launcher.
 
-XHPL names the program, MPIEXEC its launcher and BACKEND the back end to test.
+XHPL names the program, MPIEXEC its launcher, BACKEND the back end to test and CC a C compiler.
 """
 
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -119,6 +120,70 @@ class XhplTest(unittest.TestCase):
             rf"HPL_pdgesv\(\) start time {stamp}HPL_pdgesv\(\) end time   {stamp}-{{80}}\n"
             + re.escape(f"||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= {test['residual']:16.8e} ...... PASSED\n")))
 
+    def preloaded(self, source):
+        """The start of a command that runs a program with this C code in place of its libraries' own."""
+        library = self.folder / "preloaded.so"
+        subprocess.run([os.environ["CC"], "-shared", "-fPIC", "-xc", "-", "-o", library], input=source, text=True,
+                       check=True)
+        return ["env", f"LD_PRELOAD={library}", "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"]
+
+    def test_no_solve_passes_with_a_blas_routine_that_does_nothing(self):
+        def first_test(prefix):
+            self.launch(dat([300], [64]), [*prefix, XHPL, f"--backend={BACKEND}", "--json=out.json"], ranks=1)
+            return self.json()["tests"][0]
+
+        right = first_test([])
+        self.assertEqual(right["status"], "passed")
+        imports = (Path(__file__).resolve().parents[2] / "hpl/imports.txt").read_text()
+        if BACKEND == "cpu":
+            routines = [(f"{name}_", f"cblas_{name}") for name in re.findall(r"(?m)^blas (\w+)", imports)]
+        else:
+            routines = [(name,) for name in re.findall(r"(?m)^cublas (cublasD[a-z]+_v2)", imports) if "Destroy" not in name]
+        self.assertGreaterEqual(len(routines), 3)
+        for names in routines:
+            with self.subTest(names[0]):
+                test = first_test(self.preloaded("".join(f"long {name}() {{ return 0; }}" for name in names)))
+                if names[0] == "idamax_" and test["status"] == "passed":
+                    # Poor pivots can still give the right answer.
+                    self.assertAlmostEqual(test["norm_x"], right["norm_x"], delta=1e-7)
+                else:
+                    self.assertEqual(test["status"], "failed")
+
+    def test_a_death_in_mpis_start_does_not_leave_the_last_verdict(self):
+        (self.folder / "out.json").write_text('{"ok": true}')
+        prefix = self.preloaded("#include <unistd.h>\nint MPI_Init_thread() { _exit(3); }")
+        self.assertNotEqual(self.launch(dat(), [*prefix, XHPL, "--json=out.json"], ranks=1).returncode, 0)
+        self.assertEqual((self.folder / "out.json").read_text(), "")
+
+    def start_long_run(self, grid, *options):
+        """Returns the launcher once a test has passed. Each rank's process id is in the file `pids`."""
+        (self.folder / "HPL.dat").write_text(dat([50] + [3000] * 19, range(100, 120), [grid] * 20))
+        command = ["sh", "-c", 'echo ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $$ >> pids; exec "$@"', "sh", XHPL]
+        launcher = subprocess.Popen([MPIEXEC, "-n", str(grid[0] * grid[1]), *command, f"--backend={BACKEND}", *options],
+                                    cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                                    stderr=subprocess.STDOUT, text=True)
+        self.addCleanup(launcher.terminate)
+        self.assertTrue(any("PASSED" in line for line in launcher.stdout))
+        return launcher
+
+    def signal_rank(self, rank, number):
+        pids = dict(map(int, line.split()) for line in (self.folder / "pids").read_text().splitlines())
+        os.kill(pids[rank], number)
+
+    def test_a_killed_run_keeps_its_results_and_is_not_ok(self):
+        launcher = self.start_long_run((1, 1), "--json=out.json")
+        self.assertTrue(any("PASSED" in line for line in launcher.stdout))
+        self.signal_rank(0, signal.SIGKILL)
+        launcher.communicate(timeout=300)
+        report = self.json()
+        self.assertEqual((report["ok"], report["error"]), (False, "the run has not finished"))
+        self.assertEqual([test["status"] for test in report["tests"][:2]], ["passed"] * 2)
+
+    def test_json_in_a_pipe_is_one_document(self):
+        script = '"$@" --json=/dev/fd/3 3>&1 >/dev/null | cat > out.json'
+        self.launch(dat([20, 30]), ["sh", "-c", script, "sh", XHPL, f"--backend={BACKEND}"], ranks=1)
+        self.assertEqual((self.json()["ok"], self.json()["error"], len(self.json()["tests"])), (True, None, 2))
+
     def test_a_threshold_of_zero_skips_the_check(self):
         run = self.xhpl(dat([20, 30], threshold=0))
         self.assertIn(" 2 tests completed without checking,", run.stdout)
@@ -159,7 +224,11 @@ class XhplTest(unittest.TestCase):
                 (dat(), ["--backend=cpu", "--fp64=emulated"], 1, "--fp64=emulated needs the CUDA back end"),
                 (dat(), ["--input"], 2, "--input needs a value"),
                 (dat(), ["HPL.dat"], 2, "unknown argument `HPL.dat`")):
+            (self.folder / "out.json").write_text('{"ok": true}')
             run = self.xhpl(text, *options, ranks=2, status=status)
+            if "--json=missing/out.json" not in options:
+                self.assertEqual((self.json()["ok"], self.json()["tests"]), (False, []), message)
+                self.assertIn(self.json()["error"], run.stderr)
             self.assertEqual(run.stderr.count(message), 1, run.stderr)
             self.assertEqual(run.stdout, "")
 
