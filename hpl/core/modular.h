@@ -4,9 +4,9 @@
 // One integer product for each modulus then gives a dot product modulo M, the product of the moduli, by the
 // Chinese remainder theorem. The only error is that of the rounding, so the longer the lines, the better.
 //
-// At a length of sqrt(M / 2) no dot product could wrap around. But the terms of an LU update cancel almost
-// entirely, so the lines are made several times longer, which saves a modulus. A checksum finds any dot
-// product that wrapped all the same, and a rough FP64 product then tells how often it did.
+// At a length of sqrt(M / 2) no dot product could wrap around. But in the LU of a random matrix the terms
+// cancel almost entirely, so the lines are made several times longer. A checksum finds any dot product that
+// wrapped all the same, and a rough FP64 product then tells how often it did.
 //
 // Residues and their recombination need no floating point, which suits GPUs whose FP64 is slow.
 

@@ -141,7 +141,8 @@ class Product {
   Workspace workspace() const { return {memory_.data(), Workspace::kFewestBytes}; }
 
   /// The largest error beyond the rounding of FP64 itself, in units of the standard deviation that
-  /// docs/solver.md predicts. Infinite if the wrong values are finite, or anything around C has changed.
+  /// docs/solver-design.md predicts. Infinite if the wrong values are finite, or anything around C has
+  /// changed.
   double emulate(Emulator& emulator, int moduli, Lane lane = Lane::kUpdate) {
     const MatrixView left = a.on_backend();
     const MatrixView right = b.on_backend();
