@@ -18,16 +18,20 @@ target_compile_features(hpl_dat PUBLIC cxx_std_17)
 add_library(hpl_host STATIC core/memory_limit.cpp lu/plan.cpp)
 target_link_libraries(hpl_host PUBLIC hpl_dat)
 
-add_library(hpl_core STATIC core/modular.cpp)
-target_link_libraries(hpl_core PUBLIC hpl_host)
+add_library(hpl_core STATIC core/modular.cpp core/wait.cpp)
+target_link_libraries(hpl_core PUBLIC hpl_host Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(hpl_cpu STATIC cpu/blas.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/kernels.cpp cpu/scheduler.cpp)
-target_link_libraries(hpl_cpu PUBLIC hpl_core BLAS::BLAS Threads::Threads ${CMAKE_DL_LIBS})
+add_library(hpl_cpu STATIC
+  cpu/blas.cpp cpu/cores.cpp cpu/cpu_backend.cpp cpu/host.cpp cpu/kernels.cpp cpu/scheduler.cpp)
+target_link_libraries(hpl_cpu PUBLIC hpl_core BLAS::BLAS)
 
 add_library(hpl_solver STATIC
-  app/json_report.cpp app/options.cpp app/output.cpp app/test_case.cpp app/text_report.cpp
-  comm/communicator.cpp comm/transport.cpp
-  lu/panel_factor.cpp lu/planner.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp)
+  app/json_report.cpp app/local_resources.cpp app/options.cpp app/output.cpp app/placement.cpp app/test_case.cpp
+  app/test_runner.cpp app/text_report.cpp
+  comm/communicator.cpp comm/ipc_transport.cpp comm/nccl.cpp comm/nccl_transport.cpp comm/node_grid.cpp
+  comm/roll_call.cpp comm/staged_transport.cpp comm/transport.cpp comm/transport_choice.cpp
+  lu/panel_factor.cpp lu/planner.cpp lu/residual.cpp lu/row_exchange.cpp lu/solver.cpp lu/system.cpp
+  lu/timed_solver.cpp)
 target_link_libraries(hpl_solver PUBLIC hpl_cpu MPI::MPI_C)
 
 include(CheckLanguage)
@@ -52,7 +56,7 @@ if(HPL_WITH_CUDA)
   find_package(CUDAToolkit REQUIRED)
 
   add_library(hpl_cuda STATIC
-    cuda/cuda_backend.cpp cuda/cuda_emulator.cpp cuda/int8_product.cpp cuda/lane.cpp
+    cuda/cuda_backend.cpp cuda/cuda_emulator.cpp cuda/int8_product.cpp cuda/ipc_memory.cpp cuda/lane.cpp
     cuda/leaf.cu cuda/matrix_kernels.cu cuda/recombination.cu cuda/residue_kernels.cu cuda/triangle.cu)
   target_compile_features(hpl_cuda PRIVATE cuda_std_17)
   target_compile_definitions(hpl_cuda PUBLIC HPL_WITH_CUDA)

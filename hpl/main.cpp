@@ -7,17 +7,15 @@
 #include <stdexcept>
 
 #include "hpl/app/json_report.h"
+#include "hpl/app/local_resources.h"
 #include "hpl/app/options.h"
 #include "hpl/app/output.h"
 #include "hpl/app/report.h"
-#include "hpl/app/test_case.h"
+#include "hpl/app/test_runner.h"
+#include "hpl/comm/node_grid.h"
+#include "hpl/comm/roll_call.h"
 #include "hpl/core/file.h"
 #include "hpl/core/format.h"
-#include "hpl/cpu/cpu_backend.h"
-
-#ifdef HPL_WITH_CUDA
-#include "hpl/cuda/cuda_backend.h"
-#endif
 
 namespace hpl {
 namespace {
@@ -33,16 +31,7 @@ struct AgreedFailure {
 
 /// Collective. If `step` throws on any rank, all throw AgreedFailure with the message of the first.
 void together(const Communicator& world, const std::function<void()>& step) {
-  std::string error;
-  try {
-    step();
-  } catch (const std::exception& failure) {
-    error = failure.what();
-  }
-  const auto first_failed = static_cast<int>(world.min(error.empty() ? world.size() : world.rank()));
-  if (first_failed == world.size()) return;
-  world.broadcast(error, first_failed);
-  throw AgreedFailure{error};
+  if (const std::string error = world.first_error(step); !error.empty()) throw AgreedFailure{error};
 }
 
 Output open_report(const Dat& dat) {
@@ -86,16 +75,6 @@ int ranks_needed(const Dat& dat, int available) {
   return static_cast<int>(needed);
 }
 
-/// Throws if that back end cannot be had, and never substitutes the other.
-std::unique_ptr<Backend> make_backend(bool use_cuda, const Communicator& node) {
-  if (!use_cuda) return make_cpu_backend(node.size());
-#ifdef HPL_WITH_CUDA
-  return make_cuda_backend(node.rank());
-#else
-  throw std::runtime_error("this xhpl was built without CUDA; rebuild it, or run it with --backend=cpu");
-#endif
-}
-
 /// Prints on standard error, away from the results.
 ProgressObserver progress_printer() {
   return [start = 0.0, last = 0.0, shown = 0.0](double fraction) mutable {
@@ -108,65 +87,108 @@ ProgressObserver progress_printer() {
   };
 }
 
-void run_grid(const Grid& grid, const Dat& dat, Backend& backend, Arithmetic arithmetic, const Output& report,
-              JsonReport& json, std::vector<TestResult>& results) {
-  TestRunner runner(grid, backend, arithmetic);
+/// The node of each rank of a grid of that shape.
+std::vector<int> nodes_of(GridShape shape, const std::vector<Placement>& placements) {
+  std::vector<int> nodes(static_cast<std::size_t>(shape.p) * shape.q);
+  for (std::size_t rank = 0; rank < nodes.size(); ++rank) nodes[rank] = placements[rank].node;
+  return nodes;
+}
+
+std::optional<GridShape> choose_node_grid(GridShape shape, const Platform& platform, const Options& options) {
+  return options.chooses_node_grid ? best_node_grid(nodes_of(shape, platform.placements), shape)
+                                   : options.node_grid;
+}
+
+/// Collective over the ranks that compute. All throw the same error if they cannot work together.
+Platform survey(const Communicator& ranks, Backend& backend, const LocalResources& resources, const Dat& dat,
+                const Options& options) {
+  Platform platform{backend.traits(),
+                    MpiSession::library(),
+                    Communicator::world().size(),
+                    gather_placements(ranks, backend.traits(), resources.is_far_from_gpu()),
+                    {}};
+  check_gpu_counts(platform.placements);
+  for (const GridShape shape : dat.grids) {
+    if (options.node_grid) check_node_grid(nodes_of(shape, platform.placements), shape, *options.node_grid);
+  }
+  const bool shares_gpu = ranks_on_gpu(platform.placements, ranks.rank()) > 1;
+  platform.transport = choose_transport(options.transport, ranks, backend, shares_gpu);
+  return platform;
+}
+
+/// What every test of a run shares.
+struct Run {
+  const Options& options;
+  const Dat& dat;
+  JsonReport& json;
+  std::unique_ptr<Backend> backend{};
+  std::unique_ptr<Emulator> emulator{};
+  Platform platform{};
+  Output report{};
+  std::vector<TestResult> results{};
+};
+
+void run_grid(const Communicator& members, GridShape shape, Run& run) {
+  const Dat& dat = run.dat;
+  const std::optional<GridShape> node_grid = choose_node_grid(shape, run.platform, run.options);
+  const int place = node_grid ? place_in_grid(nodes_of(shape, run.platform.placements), shape, *node_grid,
+                                              dat.rank_order, members.rank())
+                              : members.rank();
+  const Grid grid(members.split(0, place), shape, dat.rank_order);
+  TestRunner runner(grid, *run.backend, run.emulator.get(), run.platform.transport.kind, dat, run.options);
   for (const Index n : dat.sizes) {
     for (const int nb : dat.block_sizes) {
       for (const std::string& variant : variant_codes(dat)) {
-        const ProgressObserver observer = grid.all.rank() == 0 ? progress_printer() : [](double) {};
-        results.push_back(runner.run({variant, n, nb, grid.shape}, dat.threshold, observer));
-        json.add(results.back());
-        report.write(text_result(results.back(), results.size() == 1, arithmetic));
+        const ProgressObserver observer = members.rank() == 0 ? progress_printer() : [](double) {};
+        run.results.push_back(runner.run({variant, n, nb, shape, node_grid}, observer));
+        run.json.add(run.results.back());
+        run.report.write(text_result(run.results.back(), run.results.size() == 1, run.options));
       }
     }
   }
 }
 
 /// Returns whether every test passed.
-bool run(const Communicator& world, const Options& options, JsonReport& json) {
+bool run_tests(const Communicator& world, const Options& options, LocalResources& resources,
+               JsonReport& json) {
   const Dat dat = load_dat(world, options.input);
   int needed = 0;
   together(world, [&] { needed = ranks_needed(dat, world.size()); });
 
-  // Ranks that no grid uses take no GPU, and no share of the processors.
+  // Ranks that no grid uses take no share of a GPU or of the processors.
   const bool computes = world.rank() < needed;
-  const Communicator node = world.split(computes, world.rank()).node();
-  std::unique_ptr<Backend> backend;
-  std::unique_ptr<Emulator> emulator;
+  const Communicator computing = world.split(computes, world.rank());
+  const Communicator node = computing.node();
+  Run run{options, dat, json};
   together(world, [&] {
-    if (computes) backend = make_backend(options.use_cuda, node);
-    if (computes && options.emulates) emulator = backend->make_emulator();
+    if (computes) run.backend = resources.make_backend(node);
+    if (computes && options.emulates) run.emulator = run.backend->make_emulator();
   });
-  const Arithmetic arithmetic{emulator.get(), options.moduli};
-
-  const int sharers = computes ? count_sharers(node, *backend) : 0;
-
-  Output report;
+  together(world, [&] {
+    if (computes) run.platform = survey(computing, *run.backend, resources, dat, options);
+  });
   together(world, [&] {
     if (world.rank() != 0) return;
-    report = open_report(dat);
-    const Platform platform{backend->traits(), MpiSession::library(),   world.size(),
-                            sharers,           needs_staging(*backend), arithmetic};
-    json.begin_tests(dat, platform);
-    report.write(text_header(dat, platform));
+    run.report = open_report(dat);
+    json.begin_tests(dat, run.platform, options);
+    run.report.write(text_header(dat, run.platform, options));
   });
 
-  std::vector<TestResult> results;
-  for (const GridShape& shape : dat.grids) {
+  for (const GridShape shape : dat.grids) {
     const bool member = world.rank() < shape.p * shape.q;
-    Communicator members = world.split(member, world.rank());
-    if (member)
-      run_grid(Grid(std::move(members), shape, dat.rank_order), dat, *backend, arithmetic, report, json,
-               results);
+    const Communicator members = world.split(member, world.rank());
+    if (member) {
+      run_grid(members, shape, run);
+      members.barrier();  // The next wait has no limit, so no rank of the grid may hang in it unnoticed.
+    }
     world.sleeping_barrier();
   }
-  report.write(text_summary(results, dat.threshold > 0));
-  json.finish(all_passed(results));
-  return !world.any(!all_passed(results));
+  run.report.write(text_summary(run.results, dat.threshold > 0));
+  json.finish(all_passed(run.results));
+  return !world.any(!all_passed(run.results));
 }
 
-int run_command(const Options& options) {
+int run_command(const Options& options, LocalResources& resources) {
   const Communicator world = Communicator::world();
   const bool misused = !options.error.empty();
   if (options.help && !misused) {
@@ -174,13 +196,14 @@ int run_command(const Options& options) {
     return 0;
   }
 
+  const RollCall roll_call(world);
   JsonReport json;
   try {
     together(world, [&] {
       if (world.rank() == 0 && !options.json.empty()) json = JsonReport(options.json);
     });
     if (misused) throw AgreedFailure{options.error};
-    return run(world, options, json) ? 0 : kExitFailure;
+    return run_tests(world, options, resources, json) ? 0 : kExitFailure;
   } catch (const AgreedFailure& failure) {
     if (world.rank() == 0 && misused)
       std::fprintf(stderr, "xhpl: %s; see xhpl --help\n", options.error.c_str());
@@ -203,6 +226,8 @@ void discard_last_results(const Options& options) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see MpiSession.
   const hpl::Options options = hpl::parse_options({argv + 1, argv + argc});
   hpl::discard_last_results(options);
+  hpl::set_wait_limit(options.wait_limit());
+  hpl::LocalResources resources(options);
   const hpl::MpiSession mpi(argc, argv);
-  return hpl::run_command(options);
+  return hpl::run_command(options, resources);
 }

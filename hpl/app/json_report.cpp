@@ -1,6 +1,7 @@
 #include "hpl/app/json_report.h"
 
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "hpl/core/format.h"
@@ -36,6 +37,45 @@ std::string object(const Members& members, const std::string& indent) {
   return "{\n" + member_lines(members, indent) + "\n" + indent + "}";
 }
 
+/// `describe` gives the members of the object for each index.
+std::string array_of_objects(std::size_t count, const std::string& indent,
+                             const std::function<Members(std::size_t)>& describe) {
+  const std::string inner = indent + "  ";
+  std::string json = "[";
+  for (std::size_t i = 0; i < count; ++i) json += (i > 0 ? ",\n" : "\n") + inner + object(describe(i), inner);
+  return json + "\n" + indent + "]";
+}
+
+std::string placement_array(const std::vector<Placement>& placements) {
+  return array_of_objects(placements.size(), "  ", [&](std::size_t rank) {
+    const Placement& place = placements[rank];
+    return Members{{"rank", std::to_string(rank)},
+                   {"host", quote(place.host)},
+                   {"device", quote(place.device)},
+                   {"uuid", place.uuid.empty() ? "null" : quote(place.uuid)},
+                   {"cores", quote(place.cores)}};
+  });
+}
+
+std::string profile_array(const std::vector<RankProfile>& profiles, const std::string& indent) {
+  using std::to_string;
+  return array_of_objects(profiles.size(), indent, [&](std::size_t index) {
+    const RankProfile& profile = profiles[index];
+    Members seconds;
+    for (std::size_t i = 0; i < kPhaseNames.size(); ++i)
+      seconds.emplace_back(kPhaseNames[i], real(profile.seconds[i]));
+    return Members{{"rank", to_string(profile.rank)},
+                   {"row", to_string(profile.position.row)},
+                   {"column", to_string(profile.position.col)},
+                   {"seconds", object(seconds, indent + "    ")},
+                   {"row_bytes", to_string(profile.along_row.bytes)},
+                   {"row_messages", to_string(profile.along_row.messages)},
+                   {"column_bytes", to_string(profile.along_col.bytes)},
+                   {"column_messages", to_string(profile.along_col.messages)},
+                   {"peak_host_bytes", to_string(profile.peak_host_bytes)}};
+  });
+}
+
 std::string test_object(const TestResult& result, const std::string& indent) {
   using std::to_string;
   static constexpr const char* kVerdicts[] = {"passed", "failed", "unchecked", "skipped"};
@@ -48,13 +88,18 @@ std::string test_object(const TestResult& result, const std::string& indent) {
   if (result.verdict == Verdict::kSkipped) {
     members.emplace_back("reason", quote(result.skip_reason));
   } else {
-    members.insert(members.end(), {{"panel_width", to_string(result.plan.widest)},
-                                   {"workspace_bytes", to_string(result.workspace_bytes)},
-                                   {"emulated_columns", to_string(result.plan.emulation.end)},
-                                   {"moduli", count_or_null(result.plan.emulation.moduli)},
-                                   {"seconds", real(result.seconds)},
-                                   {"gflops", real(result.gflops())},
-                                   {"untimed_seconds", real(result.untimed_seconds)}});
+    const char* const pivoting = kPivotingNames[static_cast<int>(result.plan.pivoting)];
+    members.insert(
+        members.end(),
+        {{"panel_width", to_string(result.plan.widest)},
+         {"pivoting", test.shape.p > 1 ? quote(pivoting) : "null"},
+         {"node_grid", test.node_grid ? format("[%d, %d]", test.node_grid->p, test.node_grid->q) : "null"},
+         {"workspace_bytes", to_string(result.workspace_bytes)},
+         {"emulated_columns", to_string(result.plan.emulation.end)},
+         {"moduli", count_or_null(result.plan.emulation.moduli)},
+         {"seconds", real(result.seconds)},
+         {"gflops", real(result.gflops())},
+         {"untimed_seconds", real(result.untimed_seconds)}});
   }
   if (result.verdict == Verdict::kPassed || result.verdict == Verdict::kFailed) {
     members.insert(members.end(), {{"residual", real(residual.scaled)},
@@ -62,6 +107,8 @@ std::string test_object(const TestResult& result, const std::string& indent) {
                                    {"norm_x", real(residual.norm_x)},
                                    {"norm_b", real(residual.norm_b)}});
   }
+  if (!result.profiles.empty())
+    members.emplace_back("profile", profile_array(result.profiles, indent + "  "));
   return object(members, indent);
 }
 
@@ -71,19 +118,22 @@ JsonReport::JsonReport(const std::string& path) : output_(path) {
   append("{\n" + member_lines({{"schema", "1"}}, "") + ",\n");
 }
 
-void JsonReport::begin_tests(const Dat& dat, const Platform& platform) {
-  const bool emulates = platform.arithmetic.emulator != nullptr;
+void JsonReport::begin_tests(const Dat& dat, const Platform& platform, const Options& options) {
   in_tests_ = true;
-  append(member_lines({{"backend", quote(platform.backend.name)},
-                       {"fp64", quote(emulates ? "emulated" : "native")},
-                       {"device", quote(platform.backend.device)},
-                       {"blas", quote(platform.backend.blas)},
-                       {"threads", count_or_null(platform.backend.threads)},
-                       {"mpi", quote(platform.mpi)},
-                       {"ranks", std::to_string(platform.ranks)},
-                       {"threshold", real(dat.threshold)},
-                       {"tests", "["}},
-                      ""));
+  append(member_lines(
+      {{"backend", quote(platform.backend.name)},
+       {"fp64", quote(options.emulates ? "emulated" : "native")},
+       {"device", quote(platform.backend.device)},
+       {"blas", quote(platform.backend.blas)},
+       {"threads", count_or_null(platform.backend.threads)},
+       {"mpi", quote(platform.mpi)},
+       {"ranks", std::to_string(platform.ranks)},
+       {"transport", platform.placements.size() > 1 ? quote(name_of(platform.transport.kind)) : "null"},
+       {"transport_description", quote(platform.transport.description)},
+       {"placement", placement_array(platform.placements)},
+       {"threshold", real(dat.threshold)},
+       {"tests", "["}},
+      ""));
 }
 
 void JsonReport::add(const TestResult& result) {

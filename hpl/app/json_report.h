@@ -16,7 +16,7 @@ class JsonReport {
   JsonReport() = default;
   explicit JsonReport(const std::string& path);
 
-  void begin_tests(const Dat& dat, const Platform& platform);
+  void begin_tests(const Dat& dat, const Platform& platform, const Options& options);
   void add(const TestResult& result);
   /// One of these two comes last.
   void finish(bool ok) const;

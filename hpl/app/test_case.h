@@ -7,11 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "hpl/comm/transport.h"
 #include "hpl/dat/hpl_dat.h"
-#include "hpl/lu/planner.h"
 #include "hpl/lu/residual.h"
-#include "hpl/lu/solver.h"
+#include "hpl/lu/timed_solver.h"
 
 namespace hpl {
 
@@ -20,9 +18,19 @@ struct TestCase {
   Index n = 0;
   Index nb = 1;
   GridShape shape;
+  std::optional<GridShape> node_grid;  ///< None if the ranks take their places in netlib's order.
 };
 
 enum class Verdict { kPassed, kFailed, kUnchecked, kSkipped };
+
+struct RankProfile {
+  int rank;  ///< As the launcher numbers it.
+  Position position;
+  PhaseSeconds seconds;
+  Traffic along_row;  ///< What it received.
+  Traffic along_col;
+  std::size_t peak_host_bytes;
+};
 
 struct TestResult {
   TestCase test;
@@ -35,6 +43,7 @@ struct TestResult {
   std::time_t start_time = 0;
   std::time_t end_time = 0;
   Residual residual;
+  std::vector<RankProfile> profiles;  ///< Only for --profile.
 
   double gflops() const;
 };
@@ -44,24 +53,5 @@ double operation_count(Index n);
 
 /// The T/V code of every combination of tuning fields, in netlib's order.
 std::vector<std::string> variant_codes(const Dat& dat);
-
-/// Runs tests on one grid. Everything here is collective over it.
-class TestRunner {
- public:
-  TestRunner(const Grid& grid, Backend& backend, Arithmetic arithmetic);
-
-  TestResult run(const TestCase& test, double threshold, const ProgressObserver& observer);
-
- private:
-  void warm_up(const TestCase& test);
-  void warm_up_emulator(const Plan& plan);
-
-  const Grid& grid_;
-  Backend& backend_;
-  Emulator* emulator_;
-  std::unique_ptr<Transport> transport_;
-  Planner planner_;
-  Index warmed_order_ = 0;
-};
 
 }  // namespace hpl

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "hpl/app/report.h"
 #include "hpl/core/format.h"
@@ -32,10 +33,10 @@ std::string list(const char* label, const std::vector<Value>& values) {
   return list(label, values, [](Value value) { return to_string(value); });
 }
 
-std::string describe_arithmetic(Arithmetic arithmetic) {
-  if (arithmetic.emulator == nullptr) return "native FP64";
-  const std::string moduli = arithmetic.moduli > 0
-                                 ? format("%d moduli", arithmetic.moduli)
+std::string describe_arithmetic(const Options& options) {
+  if (!options.emulates) return "native FP64";
+  const std::string moduli = options.moduli > 0
+                                 ? format("%d moduli", options.moduli)
                                  : format("%d moduli, or %d if N is small", kFewestModuli, kFewestModuli + 1);
   return "EMULATED FP64: not valid for the TOP500\nEmulation: large updates in INT8, with " + moduli;
 }
@@ -47,26 +48,37 @@ std::string describe_emulation(const EmulationPlan& plan) {
                 plan.moduli, static_cast<int>(plan.end));
 }
 
-std::string describe_platform(const Platform& platform) {
-  const BackendTraits& backend = platform.backend;
-  std::string route;
-  if (!backend.on_host && platform.ranks > 1) {
-    route = platform.stages_messages ? "; GPU data goes through pinned host memory" : "; CUDA-aware";
+std::string describe_placements(const std::vector<Placement>& placements) {
+  std::string text;
+  for (std::size_t rank = 0; rank < placements.size(); ++rank) {
+    const Placement& place = placements[rank];
+    text += format("Rank %-4zu: host %s; cores %s; %s", rank, place.host.c_str(), place.cores.c_str(),
+                   place.device.c_str());
+    if (!place.uuid.empty()) text += "; " + place.uuid;
+    text += place.far_from_gpu ? "; none of these cores is near the GPU, so see --bind\n" : "\n";
   }
-  const bool shares_gpu = !backend.on_host && platform.ranks_on_device > 1;
-  const std::string sharing = shares_gpu ? format(", shared by %d ranks", platform.ranks_on_device) : "";
+  return text;
+}
+
+std::string describe_platform(const Platform& platform, const Options& options) {
+  const BackendTraits& backend = platform.backend;
+  const int sharers = ranks_on_gpu(platform.placements, 0);
+  const std::string sharing = sharers > 1 ? format(", shared by %d ranks", sharers) : "";
   const std::string threads =
       backend.threads > 0 ? to_string(backend.threads) + " per rank" : "left to the BLAS";
 
-  std::string text = "Back end : " + backend.name + ", " + describe_arithmetic(platform.arithmetic) + "\n";
+  std::string text = "Back end : " + backend.name + ", " + describe_arithmetic(options) + "\n";
   text += "Device   : " + backend.device + sharing + "\n";
   text += "BLAS     : " + backend.blas + "\n";
   text += "Threads  : " + threads + "\n";
-  text += "MPI      : " + platform.mpi + route + "\n";
+  text += "MPI      : " + platform.mpi + "\n";
+  text += "Transport: " + platform.transport.description + "\n";
   text += "Ranks    : " + to_string(platform.ranks) + "\n";
-  return text +
-         "Blocking : chosen for N and the grid, so may differ from NB; follows each result\n"
-         "No effect: PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH, SWAP, L1, U, EQUIL, ALIGN\n";
+  text += describe_placements(platform.placements);
+  text += options.tuning.follows_nb
+              ? "Blocking : NB, as --blocking=nb asks\n"
+              : "Blocking : chosen for N and the grid, so may differ from NB; follows each result\n";
+  return text + "No effect: PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH, SWAP, L1, U, EQUIL, ALIGN\n";
 }
 
 std::string describe_columns() {
@@ -140,6 +152,35 @@ std::string describe_residual(const TestResult& result) {
                     residual.norm_b);
 }
 
+std::string describe_plan(const TestResult& result) {
+  const Plan& plan = result.plan;
+  std::string text = "Blocking used: panels of " + std::string(plan.tapers ? "up to " : "") +
+                     to_string(plan.widest) + " columns\n";
+  if (result.test.shape.p > 1)
+    text += format("Pivoting used: %s\n", kPivotingNames[static_cast<int>(plan.pivoting)]);
+  if (const std::optional<GridShape>& part = result.test.node_grid)
+    text += format("Node grid used: %d x %d\n", part->p, part->q);
+  return text;
+}
+
+std::string describe_profiles(const std::vector<RankProfile>& profiles) {
+  if (profiles.empty()) return {};
+  std::string text = "Seconds in each phase, which overlap, and what each rank received:\nrank  ";
+  for (const char* name : kPhaseNames) text += format(" %9s", name);
+  text += "  megabytes  messages\n";
+  for (const RankProfile& profile : profiles) {
+    text += format("%-6d", profile.rank);
+    for (std::size_t i = 0; i < kPhaseNames.size(); ++i) {
+      text +=
+          format(" %*.3f", std::max(9, static_cast<int>(std::strlen(kPhaseNames[i]))), profile.seconds[i]);
+    }
+    text += format(" %10.1f %9.0f\n",
+                   static_cast<double>(profile.along_row.bytes + profile.along_col.bytes) / 1e6,
+                   static_cast<double>(profile.along_row.messages + profile.along_col.messages));
+  }
+  return text;
+}
+
 int count(const std::vector<TestResult>& results, Verdict verdict) {
   return static_cast<int>(std::count_if(results.begin(), results.end(),
                                         [=](const TestResult& result) { return result.verdict == verdict; }));
@@ -147,16 +188,16 @@ int count(const std::vector<TestResult>& results, Verdict verdict) {
 
 }  // namespace
 
-std::string text_header(const Dat& dat, const Platform& platform) {
+std::string text_header(const Dat& dat, const Platform& platform, const Options& options) {
   std::string text = rule('=') +
                      "HPLinpack 2.3 compatible  --  xhpl, the High-Performance Linpack of hpl-doctor\n" +
-                     rule('=') + "\n" + describe_platform(platform) + "\n" + describe_columns() + "\n" +
-                     describe_parameters(dat) + "\n";
+                     rule('=') + "\n" + describe_platform(platform, options) + "\n" + describe_columns() +
+                     "\n" + describe_parameters(dat) + "\n";
   if (dat.threshold > 0) text += rule('-') + "\n" + describe_check(dat.threshold) + "\n";
   return text;
 }
 
-std::string text_result(const TestResult& result, bool first, Arithmetic arithmetic) {
+std::string text_result(const TestResult& result, bool first, const Options& options) {
   if (result.verdict == Verdict::kSkipped) return "HPL ERROR: " + result.skip_reason + ". Skip.\n\n";
   const bool checked = result.verdict != Verdict::kUnchecked;
   const TestCase& test = result.test;
@@ -170,9 +211,8 @@ std::string text_result(const TestResult& result, bool first, Arithmetic arithme
   text += "HPL_pdgesv() start time " + time_stamp(result.start_time) + "\n\n";
   text += "HPL_pdgesv() end time   " + time_stamp(result.end_time) + "\n\n";
   if (checked) text += rule('-') + describe_residual(result);
-  if (arithmetic.emulator != nullptr) text += describe_emulation(result.plan.emulation);
-  return text + "Blocking used: panels of " + (result.plan.tapers ? "up to " : "") +
-         to_string(result.plan.widest) + " columns\n";
+  if (options.emulates) text += describe_emulation(result.plan.emulation);
+  return text + describe_plan(result) + describe_profiles(result.profiles);
 }
 
 std::string text_summary(const std::vector<TestResult>& results, bool checked) {

@@ -1,156 +1,78 @@
 #include "hpl/comm/transport.h"
 
-#include <algorithm>
-#include <vector>
+#include <utility>
 
 #include "hpl/core/buffer.h"
 
 namespace hpl {
 namespace {
 
-constexpr int kDataTag = 1;
-constexpr int kReleaseTag = 2;
-
-void send_and_receive(const Communicator& ranks, Message out, Message in, int tag) {
-  HPL_MPI(MPI_Sendrecv, out.data, static_cast<int>(out.count), MPI_DOUBLE, out.peer, tag, in.data,
-          static_cast<int>(in.count), MPI_DOUBLE, in.peer, tag, ranks.handle(), MPI_STATUS_IGNORE);
-}
-
 class DirectTransport final : public Transport {
  public:
-  DirectTransport(const Communicator& ranks, Backend& backend) : ranks_(ranks), backend_(backend) {}
-
-  void exchange(Message outgoing, Message incoming) override {
-    const Index pieces = divide_up(std::max(outgoing.count, incoming.count), kPieceLength);
-    if (pieces > 0) backend_.finish(Lane::kPanel);
-    for (Index i = 0; i < pieces; ++i) {
-      send_and_receive(ranks_, outgoing.piece(i, kPieceLength), incoming.piece(i, kPieceLength), kDataTag);
-    }
-  }
+  using Transport::Transport;
 
  private:
   static constexpr Index kPieceLength = Index{1} << 27;  // Keeps byte counts within an int.
 
-  const Communicator& ranks_;
-  Backend& backend_;
-};
-
-/// Host memory with one part for each rank of a node, which all of them can address.
-class SharedMemory {
- public:
-  SharedMemory(const Communicator& node, std::size_t bytes_each) {
-    // One rank allocates it all, so that it is one range to pin.
-    auto bytes = static_cast<MPI_Aint>(node.rank() == 0 ? bytes_each * node.size() : 0);
-    int unit = 1;
-    HPL_MPI(MPI_Win_allocate_shared, bytes, unit, MPI_INFO_NULL, node.handle(), static_cast<void*>(&data_),
-            &window_);
-    HPL_MPI(MPI_Win_shared_query, window_, 0, &bytes, &unit, static_cast<void*>(&data_));
-  }
-  SharedMemory(const SharedMemory&) = delete;
-  SharedMemory& operator=(const SharedMemory&) = delete;
-  ~SharedMemory() { MPI_Win_free(&window_); }
-
-  double* data() const { return data_; }
-
- private:
-  MPI_Win window_ = MPI_WIN_NULL;
-  double* data_ = nullptr;
-};
-
-// In round i, piece i + 1 is on its way to the sender's outbox, piece i passes between the ranks, and piece
-// i - 1 is on its way to the receiver's device. A receiver on the same node reads the outbox itself, and
-// releases each slot when it has.
-class StagedTransport final : public Transport {
- public:
-  StagedTransport(const Communicator& ranks, const Communicator& node, Backend& backend)
-      : ranks_(ranks),
-        backend_(backend),
-        neighbours_(node.gather_all(ranks.rank())),
-        outboxes_(node, bytes_of<double>(kBoxLength)),
-        inbox_(kBoxLength),
-        pinned_outboxes_(backend.pin(outboxes_.data(), bytes_of<double>(kBoxLength * node.size()))),
-        pinned_inbox_(backend.pin(inbox_.data(), bytes_of<double>(kBoxLength))) {}
-
-  void exchange(Message outgoing, Message incoming) override {
-    const Index pieces = divide_up(std::max(outgoing.count, incoming.count), kPieceLength);
-    if (pieces == 0) return;
-    double* const outbox = outbox_of(ranks_.rank());
-    double* const senders_outbox = outbox_of(incoming.peer);
-    const bool receiver_is_near = outbox_of(outgoing.peer) != nullptr;
-    const auto stage = [&](Index i) {
-      const Message piece = outgoing.piece(i, kPieceLength);
-      copy(slot(outbox, i), piece.data, piece.count);
-      return backend_.mark(Lane::kPanel);
-    };
-
-    Mark staged = stage(0);
-    for (Index i = 0; i < pieces + kReleaseLag; ++i) {
-      const Mark next_staged = stage(i + 1);
-      backend_.wait(staged);  // The lane is in order, so piece i - kReleaseLag has also been taken in.
-      staged = next_staged;
-
-      const Message released = senders_outbox ? incoming.piece(i - kReleaseLag, kPieceLength) : Message{};
-      const Message freed = receiver_is_near ? outgoing.piece(i - kReleaseLag, kPieceLength) : Message{};
-      send_and_receive(ranks_, {released.peer}, {freed.peer}, kReleaseTag);
-
+  void transfer(Message outgoing, Message incoming) override {
+    backend.finish(Lane::kPanel);
+    for (Index i = 0; i < divide_up(std::max(outgoing.count, incoming.count), kPieceLength); ++i) {
       const Message out = outgoing.piece(i, kPieceLength);
       const Message in = incoming.piece(i, kPieceLength);
-      double* const arrival = slot(senders_outbox ? senders_outbox : inbox_.data(), i);
-      send_and_receive(ranks_, {out.peer, slot(outbox, i), receiver_is_near ? 0 : out.count},
-                       {in.peer, arrival, senders_outbox ? 0 : in.count}, kDataTag);
-      copy(in.data, arrival, in.count);
+      ranks.exchange(Tag::kData, {out.peer, out.data, bytes_of<double>(out.count)},
+                     {in.peer, in.data, bytes_of<double>(in.count)});
     }
   }
-
- private:
-  static constexpr Index kPieceLength = Index{1} << 18;
-  static constexpr Index kReleaseLag = 2;
-  static constexpr Index kSlots = kReleaseLag + 2;
-  static constexpr Index kBoxLength = kSlots * kPieceLength;
-
-  static double* slot(double* box, Index piece) { return box + piece % kSlots * kPieceLength; }
-
-  /// Null for a rank on another node.
-  double* outbox_of(int rank) const {
-    const auto found = std::find(neighbours_.begin(), neighbours_.end(), rank);
-    if (found == neighbours_.end()) return nullptr;
-    return outboxes_.data() + (found - neighbours_.begin()) * kBoxLength;
-  }
-
-  void copy(double* to, const double* from, Index count) {
-    backend_.copy_bytes(to, from, bytes_of<double>(count));
-  }
-
-  const Communicator& ranks_;
-  Backend& backend_;
-  std::vector<int> neighbours_;
-  SharedMemory outboxes_;
-  std::vector<double> inbox_;
-  Resource pinned_outboxes_;
-  Resource pinned_inbox_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> make_direct_transport(const Communicator& ranks, Backend& backend) {
-  return std::make_unique<DirectTransport>(ranks, backend);
+void Transport::exchange(Message outgoing, Message incoming) {
+  count_received(incoming);
+  if (outgoing.count == 0 && incoming.count == 0) return;
+  transfer(outgoing.count > 0 ? outgoing : Message(), incoming.count > 0 ? incoming : Message());
 }
 
-std::unique_ptr<Transport> make_staged_transport(const Communicator& ranks, const Communicator& node,
-                                                 Backend& backend) {
-  return std::make_unique<StagedTransport>(ranks, node, backend);
+/// A pipelined ring, so the rank after the root, which holds the next panel, is served first.
+void Transport::broadcast(Message whole) {
+  // With this many pieces, filling the pipeline adds under a quarter to the time of one hop.
+  constexpr Index kPiecesPerRelay = 4;
+  constexpr Index kShortestPiece = 8192;
+  const int relays = std::max(ranks.size() - 2, 0);
+  const Index piece = std::max(kShortestPiece, divide_up(whole.count, 1 + kPiecesPerRelay * relays));
+  const Message outgoing{ranks.after(1), whole.data, ranks.after(1) == whole.peer ? 0 : whole.count};
+  const Message incoming{ranks.before(1), whole.data, ranks.rank() == whole.peer ? 0 : whole.count};
+  for (Index i = 0; i <= divide_up(whole.count, piece); ++i) {
+    exchange(outgoing.piece(i - 1, piece), incoming.piece(i, piece));
+  }
 }
 
-std::unique_ptr<Transport> make_transport(const Communicator& ranks, Backend& backend) {
-  if (ranks.size() > 1 && needs_staging(backend)) return make_staged_transport(ranks, ranks.node(), backend);
-  return make_direct_transport(ranks, backend);
+/// Round a ring, so that each part enters a node only once.
+void Transport::broadcast_each(const std::vector<Message>& parts) {
+  for (int round = 0; round < ranks.size() - 1; ++round) {
+    const Message& outgoing = parts[ranks.before(round)];
+    const Message& incoming = parts[ranks.before(round + 1)];
+    exchange({ranks.after(1), outgoing.data, outgoing.count},
+             {ranks.before(1), incoming.data, incoming.count});
+  }
 }
 
-void sum_across(const Communicator& ranks, Backend& backend, double* values, Index count) {
+void Transport::sum(double* values, Index count) {
   if (ranks.size() == 1) return;
   std::vector<double> host = download(backend, values, count);
   ranks.sum(host);
   upload(backend, values, host);
+}
+
+Traffic Transport::take_received() { return std::exchange(received_, {}); }
+
+void Transport::count_received(Message incoming) {
+  received_.messages += incoming.count > 0 ? 1 : 0;
+  received_.bytes += static_cast<Index>(bytes_of<double>(incoming.count));
+}
+
+std::unique_ptr<Transport> make_direct_transport(const Communicator& ranks, Backend& backend) {
+  return std::make_unique<DirectTransport>(ranks, backend);
 }
 
 }  // namespace hpl

@@ -1,16 +1,21 @@
-// Moves arrays between the back ends' memories of two ranks.
+// Moves arrays between the back ends' memories of the ranks of one process row or column.
+//
+// Every operation takes its place on the panel lane: it follows the work that is already there, and later
+// work sees its result. Whether the caller waits meanwhile depends on the transport.
 
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
+#include <vector>
 
 #include "hpl/comm/communicator.h"
 #include "hpl/core/backend.h"
 
 namespace hpl {
 
-/// One direction of an exchange. The default is no message.
+/// One direction of an exchange. The default is no message, and so is one with no values.
 struct Message {
   int peer = MPI_PROC_NULL;
   double* data = nullptr;
@@ -23,15 +28,51 @@ struct Message {
   }
 };
 
+struct Traffic {
+  Index messages = 0;
+  Index bytes = 0;
+};
+
+/// A transport needs only `transfer`. The collective operations are built on it unless it has better ones.
 class Transport {
  public:
+  Transport(const Communicator& ranks, Backend& backend) : ranks(ranks), backend(backend) {}
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
   virtual ~Transport() = default;
 
-  /// Sends and receives at once, after the work already on the panel lane. Returns when both are complete.
-  virtual void exchange(Message outgoing, Message incoming) = 0;
-
+  /// Sends and receives at once. Peers are numbered as in `ranks`.
+  void exchange(Message outgoing, Message incoming);
   void send(Message outgoing) { exchange(outgoing, {}); }
   void receive(Message incoming) { exchange({}, incoming); }
+  /// Calls `exchanges`, none of which may depend on another, so that they can all be under way at once.
+  virtual void side_by_side(const std::function<void()>& exchanges) { exchanges(); }
+
+  /// Copies the array of rank `whole.peer` to every other rank.
+  virtual void broadcast(Message whole);
+  /// The same for one array from each rank, listed in rank order.
+  virtual void broadcast_each(const std::vector<Message>& parts);
+  /// Replaces a short array by its sum over the ranks.
+  virtual void sum(double* values, Index count);
+
+  /// What has come in since the last call. Sums are not counted.
+  Traffic take_received();
+
+  const Communicator& ranks;
+  Backend& backend;
+
+ protected:
+  virtual void transfer(Message outgoing, Message incoming) = 0;
+  void count_received(Message incoming);
+
+ private:
+  Traffic received_;
+};
+
+/// Those of a rank's process row and process column.
+struct GridTransports {
+  std::unique_ptr<Transport> row;
+  std::unique_ptr<Transport> col;
 };
 
 /// Hands the back end's memory straight to MPI.
@@ -42,14 +83,10 @@ std::unique_ptr<Transport> make_direct_transport(const Communicator& ranks, Back
 std::unique_ptr<Transport> make_staged_transport(const Communicator& ranks, const Communicator& node,
                                                  Backend& backend);
 
-inline bool needs_staging(const Backend& backend) {
-  return !backend.traits().on_host && !MpiSession::accepts_device_memory();
-}
+/// Each receiver copies straight from the sender's GPU memory. All ranks must be on one node. Collective.
+std::unique_ptr<Transport> make_ipc_transport(const Communicator& ranks, Backend& backend);
 
-/// Whichever of the two suits the back end and the MPI library. Collective.
-std::unique_ptr<Transport> make_transport(const Communicator& ranks, Backend& backend);
-
-/// Replaces a short array in the back end's memory by its sum over `ranks`, in order with the panel lane.
-void sum_across(const Communicator& ranks, Backend& backend, double* values, Index count);
+/// Queues NCCL's kernels on the panel lane's stream, and never waits for them. Collective.
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, Backend& backend);
 
 }  // namespace hpl

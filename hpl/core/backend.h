@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "hpl/core/generator.h"
 #include "hpl/core/matrix_view.h"
@@ -27,6 +28,12 @@ struct Mark {
 
 /// Something to undo: an allocation to free, a pinned range to release.
 using Resource = std::unique_ptr<void, std::function<void(void*)>>;
+
+class Allocator {
+ public:
+  virtual ~Allocator() = default;
+  virtual Resource allocate(std::size_t bytes) = 0;
+};
 
 /// Rows of a matrix by number: rows[0], rows[1], ..., or all of them in order if `rows` is null.
 struct RowSelection {
@@ -46,6 +53,8 @@ class PivotPeers {
   /// Offers my best row (kNoRow if I have none left). `host_values` is replaced by what the winner offered.
   /// Returns whether that was me.
   virtual bool agree(double magnitude, int row, double* host_values, int count) = 0;
+  /// Each of these rows is on one rank and zero on the others. Gives all of them to every rank.
+  virtual void share(MatrixView rows) = 0;
 };
 
 /// A panel under factorisation. Its rows never move: a pivot row is copied to `top`, and then left out.
@@ -65,20 +74,20 @@ struct LineSums {
 struct BackendTraits {
   std::string name;
   std::string device;
+  std::string uuid;  ///< Of a GPU. The ranks of a node draw on the same memory if theirs are equal.
   std::string blas;
   int threads = 1;          ///< On the host; 0 if the BLAS decides, and does not tell.
   bool on_host = true;      ///< If so, its memory is the host's, and the caller runs the panel lane itself.
-  int memory_id = 0;        ///< The same for the ranks of a node that draw on the same memory.
   Index tallest_panel = 0;  ///< In rows on one rank.
   Index warm_up_order = 0;  ///< A solve of this order calls on every part of the libraries.
+  void* panel_stream = nullptr;  ///< On a GPU, the panel lane's cudaStream_t.
 };
 
 class Emulator;
+class PeerMemory;
 
-class Backend {
+class Backend : public Allocator {
  public:
-  virtual ~Backend() = default;
-
   virtual const BackendTraits& traits() const = 0;
   /// The best panel width when a rank's part of the trailing matrix is about `order` squared. Never grows as
   /// `order` shrinks.
@@ -86,7 +95,6 @@ class Backend {
 
   /// What is free now for this rank, when `sharers` ranks draw on the same memory.
   virtual std::size_t available_bytes(int sharers) const = 0;
-  virtual Resource allocate(std::size_t bytes) = 0;
   /// Makes copies to and from a range of host memory fast and asynchronous.
   virtual Resource pin(void* host, std::size_t bytes) = 0;
   /// Either side may be on the host.
@@ -100,6 +108,11 @@ class Backend {
   /// Lends the calling thread, which has nothing to do, to a little of the queued work.
   virtual void lend_thread() = 0;
   void finish(Lane lane) { wait(mark(lane)); }
+
+  /// Has the lane note the time when it gets here.
+  virtual void note_time(Lane lane) = 0;
+  /// Waits for the lane. Returns the times that it has noted since the last call, in seconds from any origin.
+  virtual std::vector<double> take_times(Lane lane) = 0;
 
   /// Fills a row-major matrix.
   virtual void generate(MatrixView to, GeneratedMatrix from) = 0;
@@ -116,7 +129,7 @@ class Backend {
   /// See hpl/core/fillers.h.
   virtual void find_fillers(const int* pivots, int* fillers, Index count) = 0;
 
-  /// The most columns that factor_leaf takes at once.
+  /// The most columns that factor_leaf takes at once. With peers, it is the same for any `rows`.
   virtual Index leaf_width(Index rows, bool with_peers) const = 0;
   /// Eliminates `cols` with partial pivoting; the columns before them are done. Each pivot row is copied to
   /// `top` at the panel's full width, or zeros are if a peer holds it. `peers` may be null.
@@ -133,6 +146,8 @@ class Backend {
 
   /// It works on this back end's lanes, and must not outlive it. Throws if the processor cannot emulate.
   virtual std::unique_ptr<Emulator> make_emulator() = 0;
+  /// Throws if other processes cannot map this back end's memory.
+  virtual std::unique_ptr<PeerMemory> make_peer_memory() = 0;
 };
 
 }  // namespace hpl

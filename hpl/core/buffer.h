@@ -24,6 +24,7 @@ void upload(Backend& backend, T* to, const std::vector<T>& host) {
 template <class T>
 std::vector<T> download(Backend& backend, const T* from, Index count) {
   std::vector<T> host(static_cast<std::size_t>(count));
+  backend.finish(Lane::kPanel);  // The copy would otherwise wait inside the driver, with no limit.
   backend.copy_bytes(host.data(), from, bytes_of<T>(count));
   backend.finish(Lane::kPanel);
   return host;
@@ -32,7 +33,7 @@ std::vector<T> download(Backend& backend, const T* from, Index count) {
 template <class T>
 class Buffer {
  public:
-  Buffer(Backend& backend, Index count) : memory_(backend.allocate(bytes_of<T>(count))) {}
+  Buffer(Allocator& source, Index count) : memory_(source.allocate(bytes_of<T>(count))) {}
   Buffer(Backend& backend, const std::vector<T>& host) : Buffer(backend, static_cast<Index>(host.size())) {
     upload(backend, data(), host);
   }

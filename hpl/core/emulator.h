@@ -40,7 +40,8 @@ class Emulator {
 /// How the large trailing updates are to be done. The default is in native FP64.
 struct Arithmetic {
   Emulator* emulator = nullptr;
-  int moduli = 0;  ///< 0 for as few as keep the residual in the range of native FP64.
+  int moduli = 0;            ///< 0 for as few as keep the residual in the range of native FP64.
+  Index smallest_order = 0;  ///< In place of EmulationRange's, unless it is 0.
 };
 
 }  // namespace hpl

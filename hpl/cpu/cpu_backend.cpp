@@ -3,15 +3,18 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <new>
 #include <stdexcept>
+#include <utility>
 
 #include "hpl/core/emulator.h"
 #include "hpl/core/fillers.h"
 #include "hpl/core/memory_limit.h"
+#include "hpl/core/peer_memory.h"
 #include "hpl/cpu/blas.h"
 #include "hpl/cpu/host.h"
 #include "hpl/cpu/kernels.h"
@@ -82,6 +85,17 @@ class CpuBackend final : public Backend {
   }
   void wait(Mark mark) override { scheduler_.wait(mark); }
   void lend_thread() override { scheduler_.run_a_little(); }
+
+  void note_time(Lane lane) override {
+    submit(lane, {{0, 1}, {0, 1}}, kUncut, kUncut, [&times = times_[static_cast<int>(lane)]](Tile) {
+      times.push_back(
+          std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
+    });
+  }
+  std::vector<double> take_times(Lane lane) override {
+    finish(lane);
+    return std::exchange(times_[static_cast<int>(lane)], {});
+  }
 
   void generate(MatrixView to, GeneratedMatrix from) override {
     submit(Lane::kPanel, tile_of(to), kGrain, kUncut, [=](Tile tile) {
@@ -178,6 +192,9 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Emulator> make_emulator() override {
     throw std::runtime_error("--fp64=emulated needs the CUDA back end; a CPU's own FP64 is faster");
   }
+  std::unique_ptr<PeerMemory> make_peer_memory() override {
+    throw std::runtime_error("it needs the CUDA back end");
+  }
 
  private:
   void submit(Lane lane, Tile whole, Index row_grain, Index col_grain, std::function<void(Tile)> run) {
@@ -186,6 +203,7 @@ class CpuBackend final : public Backend {
 
   blas::BorrowedThreads blas_threads_;
   int threads_;
+  std::vector<double> times_[2];  ///< For each lane.
   Scheduler scheduler_;
   BackendTraits traits_;
 };

@@ -12,7 +12,14 @@ namespace hpl::cuda {
 
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
+  cudaGetLastError();  // Or the next launch would be blamed for a failure that has been dealt with.
   throw std::runtime_error(std::string(call) + " failed: " + cudaGetErrorString(status));
+}
+
+/// For the result of asking about an event or a stream.
+inline bool is_done(cudaError_t status, const char* what) {
+  if (status != cudaErrorNotReady) check(status, what);
+  return status == cudaSuccess;
 }
 
 inline void check(cublasStatus_t status, const char* call) {

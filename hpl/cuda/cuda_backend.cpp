@@ -1,10 +1,12 @@
 #include "hpl/cuda/cuda_backend.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 
 #include "hpl/core/format.h"
 #include "hpl/cuda/cuda_emulator.h"
+#include "hpl/cuda/ipc_memory.h"
 #include "hpl/cuda/kernels.h"
 #include "hpl/cuda/lane.h"
 #include "hpl/cuda/leaf.h"
@@ -15,15 +17,14 @@ namespace {
 
 constexpr std::size_t kSmallestReserve = std::size_t{128} << 20;
 
-int count_gpus() {
-  int driver = 0;
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess) return count;
-  // With no driver at all, the runtime would blame its version.
-  HPL_CUDA(cudaDriverGetVersion, &driver);
-  throw NoGpu(format("no usable GPU: %s. To run on the CPU instead, pass --backend=cpu",
-                     driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)));
+/// As nvidia-smi spells it. Unlike the bus address, it tells the slices of a MIG device apart.
+std::string spell(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    const bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+    text += format("%s%02x", starts_group ? "-" : "", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
 }
 
 class CudaBackend final : public Backend {
@@ -36,8 +37,8 @@ class CudaBackend final : public Backend {
                             static_cast<double>(gpu.totalGlobalMem) / 0x1p30);
     traits_.blas = panel_.blas_version();
     traits_.on_host = false;
-    // By bus address, because a launcher may show each rank its own GPU as number 0.
-    traits_.memory_id = (gpu.pciDomainID & 0xffff) << 13 | gpu.pciBusID << 5 | gpu.pciDeviceID;
+    traits_.uuid = spell(gpu.uuid);
+    traits_.panel_stream = panel_.stream();
     traits_.tallest_panel = leaf_.tallest_panel();
     traits_.warm_up_order = 16384;
   }
@@ -74,9 +75,12 @@ class CudaBackend final : public Backend {
     HPL_CUDA(cudaStreamWaitEvent, on(lane).stream(), on(mark.lane).event(mark.serial), 0);
   }
   void wait(Mark mark) override {
-    if (mark.serial != 0) HPL_CUDA(cudaEventSynchronize, on(mark.lane).event(mark.serial));
+    if (mark.serial != 0) cuda::wait_for(on(mark.lane).event(mark.serial));
   }
   void lend_thread() override {}  // The GPU needs no help.
+
+  void note_time(Lane lane) override { on(lane).note_time(); }
+  std::vector<double> take_times(Lane lane) override { return on(lane).take_times(); }
 
   void generate(MatrixView to, GeneratedMatrix from) override { cuda::generate(panel_.stream(), to, from); }
   void sum_lines(GeneratedMatrix a, const double* x, LineSums sums) override {
@@ -113,6 +117,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Emulator> make_emulator() override {
     return cuda::make_emulator(panel_.stream(), update_.stream());
   }
+  std::unique_ptr<PeerMemory> make_peer_memory() override { return cuda::make_ipc_memory(); }
 
  private:
   cuda::LaneStream& on(Lane lane) { return lane == Lane::kPanel ? panel_ : update_; }
@@ -125,12 +130,38 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend(int rank_on_node, GpuPath path) {
-  // This variable would have cuBLAS emulate FP64, while the report says that it is native.
+int count_gpus() {
+  // CUDA reads these when it starts, which is here. The first would have cuBLAS emulate FP64 while the report
+  // says that it is native. With the second, the launch of a kernel that waits for the host would never
+  // return.
   unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
-  const int device = rank_on_node % count_gpus();
-  HPL_CUDA(cudaSetDevice, device);
-  return std::make_unique<CudaBackend>(device, path);
+  unsetenv("CUDA_LAUNCH_BLOCKING");
+
+  int driver = 0;
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count;
+  // With no driver at all, the runtime would blame its version.
+  HPL_CUDA(cudaDriverGetVersion, &driver);
+  throw NoGpu(format("no usable GPU: %s. To run on the CPU instead, pass --backend=cpu",
+                     driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)));
+}
+
+std::string gpu_bus_id(int rank_on_node) {
+  char text[32] = "";
+  HPL_CUDA(cudaDeviceGetPCIBusId, text, sizeof text, rank_on_node % count_gpus());
+  for (char& c : text) c = static_cast<char>(std::tolower(c));
+  return text;
+}
+
+void select_gpu(int rank_on_node) {
+  HPL_CUDA(cudaSetDevice, rank_on_node % count_gpus());
+  HPL_CUDA(cudaFree, nullptr);  // Before CUDA 12, only a call like this creates the context.
+}
+
+std::unique_ptr<Backend> make_cuda_backend(int rank_on_node, GpuPath path) {
+  select_gpu(rank_on_node);
+  return std::make_unique<CudaBackend>(rank_on_node % count_gpus(), path);
 }
 
 }  // namespace hpl

@@ -4,6 +4,7 @@
 
 #include "hpl/core/format.h"
 #include "hpl/core/recursion.h"
+#include "hpl/core/wait.h"
 #include "hpl/cuda/kernels.h"
 #include "hpl/cuda/memory.h"
 
@@ -16,7 +17,17 @@ constexpr double kMinusOne = -1;
 int narrow(Index value) { return static_cast<int>(value); }
 cublasOperation_t form(MatrixView a) { return a.row_major() ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
+Event make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  HPL_CUDA(cudaEventCreateWithFlags, &event, flags);
+  return Event(event);
+}
+
 }  // namespace
+
+void wait_for(cudaEvent_t event) {
+  wait_until(Awaited::kDevice, [event] { return is_done(cudaEventQuery(event), "work on the GPU"); });
+}
 
 LaneStream::LaneStream(Lane lane) : inverse_(allocate(sizeof(double) * kLargestTriangle * kLargestTriangle)) {
   int lowest = 0;
@@ -32,11 +43,7 @@ LaneStream::LaneStream(Lane lane) : inverse_(allocate(sizeof(double) * kLargestT
   blas_.reset(blas);
   HPL_CUDA(cublasSetStream, blas, stream);
 
-  for (auto& slot : events_) {
-    cudaEvent_t event = nullptr;
-    HPL_CUDA(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
-    slot.reset(event);
-  }
+  for (Event& slot : events_) slot = make_event(cudaEventDisableTiming);
 }
 
 std::string LaneStream::blas_version() const {
@@ -51,6 +58,23 @@ std::string LaneStream::blas_version() const {
 std::uint64_t LaneStream::record() {
   HPL_CUDA(cudaEventRecord, event(++recorded_), stream());
   return recorded_;
+}
+
+void LaneStream::note_time() {
+  timed_events_.push_back(make_event(cudaEventDefault));
+  HPL_CUDA(cudaEventRecord, timed_events_.back().get(), stream());
+}
+
+std::vector<double> LaneStream::take_times() {
+  wait_for(event(record()));
+  std::vector<double> times(timed_events_.size());
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    float milliseconds = 0;
+    HPL_CUDA(cudaEventElapsedTime, &milliseconds, timed_events_[i - 1].get(), timed_events_[i].get());
+    times[i] = times[i - 1] + milliseconds / 1e3;
+  }
+  timed_events_.clear();
+  return times;
 }
 
 void LaneStream::multiply(double alpha, MatrixView a, MatrixView b, double beta, MatrixView c) const {

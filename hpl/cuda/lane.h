@@ -7,11 +7,16 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #include "hpl/core/backend.h"
 #include "hpl/cuda/handles.h"
 
 namespace hpl::cuda {
+
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+void wait_for(cudaEvent_t event);
 
 class LaneStream {
  public:
@@ -27,6 +32,8 @@ class LaneStream {
   /// C = alpha A B + beta C, in any layouts.
   void multiply(double alpha, MatrixView a, MatrixView b, double beta, MatrixView c) const;
   /// See the functions of the same names in Backend.
+  void note_time();
+  std::vector<double> take_times();
   void solve_lower(MatrixView l, MatrixView b, MatrixView x) const;
   void subtract_vector_product(MatrixView a, const double* x, double* y) const;
   void solve_upper(MatrixView u, double* x) const;
@@ -34,7 +41,8 @@ class LaneStream {
  private:
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<cublasHandle_t, cublasDestroy> blas_;
-  std::array<Owned<cudaEvent_t, cudaEventDestroy>, 64> events_;
+  std::array<Event, 64> events_;
+  std::vector<Event> timed_events_;
   std::uint64_t recorded_ = 0;
   Resource inverse_;
 };

@@ -2,15 +2,33 @@
 #include <cmath>
 #include <cstring>
 
+#include "hpl/core/wait.h"
 #include "hpl/cuda/gpu_attribute.h"
 #include "hpl/cuda/leaf.h"
 #include "hpl/cuda/leaf_kernel.cuh"
 #include "hpl/cuda/memory.h"
+#include "hpl/cuda/peer_leaf_kernel.cuh"
 
 namespace hpl::cuda {
 namespace {
 
 using Kernel = void (*)(PanelView, int, int, Postage);
+
+/// The arguments of a Kernel, as the calls that launch one take them.
+struct LeafArguments {
+  LeafArguments(PanelView panel, Range cols, Postage postage)
+      : panel(panel),
+        begin(static_cast<int>(cols.begin)),
+        end(static_cast<int>(cols.end)),
+        postage(postage) {}
+  LeafArguments(const LeafArguments&) = delete;
+
+  PanelView panel;
+  int begin;
+  int end;
+  Postage postage;
+  void* list[4] = {&panel, &begin, &end, &postage};
+};
 
 constexpr int kNarrowestStrip = 4;
 constexpr Kernel kClusterKernel = leaf_kernel<kWidestStrip, ClusterElection>;
@@ -61,6 +79,12 @@ void launch_cluster(cudaStream_t stream, int largest_cluster, Index rows, void**
 #endif
 }
 
+/// The blocks wait for one another, so they must all be resident: a cooperative launch promises that.
+void launch_resident(cudaStream_t stream, Kernel kernel, Index blocks, int threads, void** arguments) {
+  HPL_CUDA(cudaLaunchCooperativeKernel, reinterpret_cast<const void*>(kernel),
+           dim3(std::max<Index>(1, blocks)), dim3(threads), arguments, 0, stream);
+}
+
 Resource allocate_mapped(std::size_t bytes) {
   void* memory = nullptr;
   HPL_CUDA(cudaHostAlloc, &memory, bytes, cudaHostAllocMapped);
@@ -87,43 +111,50 @@ int LeafFactor::strip_width(Index rows) const {
 }
 
 Index LeafFactor::leaf_width(Index rows, bool with_peers) const {
-  // The update between strips needs the whole of the pivot rows, which peers do not send.
-  return strip_width(rows) * (with_peers ? 1 : 2);
+  return with_peers ? kPeerLeafWidth : 2 * strip_width(rows);
 }
 
 void LeafFactor::factor(PanelView panel, Range cols, PivotPeers* peers) {
+  if (peers) return factor_with_peers(panel, cols, *peers);
   const Index rows = panel.body.rows;
-  int begin = static_cast<int>(cols.begin);
-  int end = static_cast<int>(cols.end);
-  Postage postage{static_cast<GridMailbox*>(grid_mailbox_.get()),
-                  peers ? static_cast<HostMailbox*>(host_mailbox_.get()) : nullptr, next_round_};
-  void* arguments[] = {&panel, &begin, &end, &postage};
-  if (!peers && rows <= largest_cluster_ * rows_per_block(kWidestStrip)) {
-    return launch_cluster(stream_, largest_cluster_, rows, arguments);
+  LeafArguments arguments(panel, cols,
+                          {static_cast<GridMailbox*>(grid_mailbox_.get()), nullptr, next_round_});
+  if (rows <= largest_cluster_ * rows_per_block(kWidestStrip)) {
+    return launch_cluster(stream_, largest_cluster_, rows, arguments.list);
   }
-
-  // The blocks wait for one another, so they must all be resident: a cooperative launch promises that.
   const int width = strip_width(rows);
-  const dim3 blocks(std::max<Index>(1, divide_up(rows, rows_per_block(width))));
-  HPL_CUDA(cudaLaunchCooperativeKernel, reinterpret_cast<const void*>(grid_kernel(width)), blocks,
-           dim3(kLeafThreads), arguments, 0, stream_);
+  launch_resident(stream_, grid_kernel(width), divide_up(rows, rows_per_block(width)), kLeafThreads,
+                  arguments.list);
   // There is a round for each column, and one after each strip.
   next_round_ += cols.size() + divide_up(cols.size(), width);
-  for (int i = 0; peers && i < end - begin; ++i) relay(*peers, end - begin - i, postage.first_round + i);
+}
+
+void LeafFactor::factor_with_peers(PanelView panel, Range cols, PivotPeers& peers) {
+  // A block holds its multiprocessor until the leaf is done, so seven in eight are left to the update.
+  const Index rows = panel.body.rows;
+  const Index blocks = std::max(std::min<Index>(divide_up(rows, 2 * kPeerLeafThreads), most_blocks_ / 8),
+                                divide_up(rows, kMostPeerLeafRowsPerBlock));
+  LeafArguments arguments(panel, cols,
+                          {static_cast<GridMailbox*>(grid_mailbox_.get()),
+                           static_cast<HostMailbox*>(host_mailbox_.get()), next_round_});
+  launch_resident(stream_, peer_leaf_kernel, blocks, kPeerLeafThreads, arguments.list);
+  for (auto left = static_cast<int>(cols.size()); left > 0; --left) relay(peers, left, next_round_++);
+  ++next_round_;  // The kernel's last barrier.
 }
 
 /// Takes the running kernel's best row to the other ranks, and brings it the winner.
 void LeafFactor::relay(PivotPeers& peers, int count, std::uint32_t round) const {
   const auto get = [&](const volatile Packet& slot) {
-    constexpr int kPollsBetweenChecks = 1 << 16;
-    for (int polls = 1;; ++polls) {
-      if (const Packet packet{slot.low, slot.high}; packet.is_from(round)) return packet.data();
-      if (polls % kPollsBetweenChecks != 0) continue;
-      if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady) {
-        check(status, "the panel kernel");
-      }
-      polls = 0;
-    }
+    constexpr unsigned kPollsBetweenChecks = 1 << 12;
+    Packet packet{slot.low, slot.high};
+    if (packet.is_from(round)) return packet.data();
+    unsigned polls = 0;
+    wait_until(Awaited::kDevice, [&] {
+      if (++polls % kPollsBetweenChecks == 0) is_done(cudaStreamQuery(stream_), "the panel kernel");
+      packet = {slot.low, slot.high};
+      return packet.is_from(round);
+    });
+    return packet.data();
   };
   const auto put = [&](volatile Packet& slot, std::uint64_t data) {
     const Packet packet = Packet::of(data, round);

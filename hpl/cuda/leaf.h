@@ -22,6 +22,7 @@ class LeafFactor {
  private:
   /// The taller the panel, the narrower the strip that the registers can hold.
   int strip_width(Index rows) const;
+  void factor_with_peers(PanelView panel, Range cols, PivotPeers& peers);
   void relay(PivotPeers& peers, int count, std::uint32_t round) const;
 
   cudaStream_t stream_;

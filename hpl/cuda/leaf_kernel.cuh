@@ -10,6 +10,7 @@
 #pragma once
 
 #include "hpl/cuda/election.cuh"
+#include "hpl/cuda/pivot_rows.cuh"
 
 namespace hpl::cuda {
 
@@ -92,18 +93,12 @@ class Leaf {
       load_strip(first + kWidth);
       update_next_strip(first);
     }
-    copy_pivot_rows();
+    copy_pivot_rows(panel_, begin_, end_, shared_.pivots);
   }
 
  private:
   __device__ bool is_live(int r) const { return live_ >> r & 1; }
-  /// Another block may have written it, so the nearest cache is passed by.
-  __device__ double fetch(int row, int col) const {
-    return __ldcg(panel_.body.data + col * panel_.body.stride + row);
-  }
-  __device__ double& top(int row, int col) const {
-    return panel_.top.data[row * static_cast<int>(panel_.top.stride) + col];
-  }
+  __device__ double& top(int row, int col) const { return top_entry(panel_, row, col); }
 
   __device__ void find_live_rows() {
     bool* const dead = shared_.dead - Cursor::first_in_block();
@@ -159,9 +154,7 @@ class Leaf {
     // The results are stored while the offers are on their way.
     out.store(multipliers);
     if (threadIdx.x == 0) shared_.pivots[col - begin_] = pivot_row;
-    if (blockIdx.x == 0 && threadIdx.x < last - col) {
-      top(col, col + threadIdx.x) = pivot_row == kNoRow ? 0 : entry;
-    }
+    if (blockIdx.x == 0 && threadIdx.x < last - col) top(col, col + threadIdx.x) = entry;
   }
 
   struct Nominee {
@@ -219,7 +212,7 @@ class Leaf {
     const int source = shared_.pivots[row];
     copy_batched<kWidth / 2, int>(
         threadIdx.x / kWidth, blockDim.x / kWidth, kWidth + count,
-        [&](int j) { return j < row || j >= kWidth ? fetch(source, first + j) : 0; },
+        [&](int j) { return j < row || j >= kWidth ? fetch(panel_, source, first + j) : 0; },
         [&](int j, double value) {
           (j < kWidth ? shared_.lower[j][row] : shared_.upper[row][j - kWidth]) = value;
         });
@@ -264,25 +257,6 @@ class Leaf {
         }
         cursor.load(coming[k], done + kAhead < kWidth);
       }
-    }
-  }
-
-  /// Completes the leaf's rows of the top: their multipliers, and their columns beyond the leaf.
-  __device__ void copy_pivot_rows() {
-    const int count = end_ - begin_;
-    const int width = panel_.top.cols;
-    if (blockIdx.x == 0 && threadIdx.x < count) {
-      panel_.pivots[begin_ + threadIdx.x] = shared_.pivots[threadIdx.x];
-    }
-    const int warps = blockDim.x / kWarp;
-    for (int i = blockIdx.x * warps + warp_id(); i < count; i += gridDim.x * warps) {
-      const int diagonal = begin_ + i;
-      const int source = shared_.pivots[i];
-      const auto column = [&](int k) { return k < diagonal ? k : k + (end_ - diagonal); };
-      copy_batched<8, int>(
-          lane_id(), kWarp, width - (end_ - diagonal),
-          [&](int k) { return source == kNoRow ? 0 : fetch(source, column(k)); },
-          [&](int k, double value) { top(diagonal, column(k)) = value; });
     }
   }
 

@@ -10,7 +10,7 @@ namespace hpl {
 
 class PanelFactor {
  public:
-  PanelFactor(const System& system, const Footprint& footprint, Transport& transport, RowExchange& exchange);
+  PanelFactor(const System& system, const Footprint& footprint, Transport& column, RowExchange& exchange);
 
   /// On the panel lane. Leaves L11 and U11 in the top on every rank, and each rank's multipliers in its body,
   /// with the interchanges made.
@@ -18,11 +18,11 @@ class PanelFactor {
 
  private:
   void factor_alone(Panel& panel, MatrixView body);
-  void factor_by_column(Panel& panel);
+  void factor_distributed(Panel& panel);
   void factor_gathered(Panel& panel);
 
   const System& system_;
-  Transport& transport_;
+  Transport& column_;
   RowExchange& exchange_;
   Buffer<double> gathered_;
   Buffer<int> global_rows_;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "hpl/core/backend.h"
 #include "hpl/core/emulator.h"
@@ -13,13 +14,24 @@ namespace hpl {
 
 /// Strides are multiples of this many values, so that every row or column starts on a 128-byte line.
 inline constexpr Index kAlignment = 16;
+/// No back end takes a wider panel.
+inline constexpr Index kWidestPanel = 8192;
 /// Panels are narrowed down to this to save memory.
 inline constexpr Index kNarrowestForMemory = 128;
 
 /// How a panel finds its pivots when several ranks hold its rows.
 enum class Pivoting {
-  kByColumn,  ///< One reduction for each column. Moves no bulk data, so it scales.
-  kGathered,  ///< One rank factors the whole panel. For ranks that must wait their turn on a device.
+  kDistributed,  ///< The ranks agree on each pivot in turn. Moves no bulk data, so it scales.
+  kGathered,     ///< One rank factors the whole panel. For ranks that must wait their turn on a device.
+};
+
+/// As --pivoting and the JSON spell them.
+inline constexpr const char* kPivotingNames[] = {"distributed", "gathered"};
+
+/// What the user has decided in the planner's place.
+struct Tuning {
+  std::optional<Pivoting> pivoting;
+  bool follows_nb = false;
 };
 
 /// Which panels are applied to the trailing matrix in emulated FP64. By default none is.
@@ -41,7 +53,7 @@ struct Plan {
   Index block = 1;      ///< Of the block-cyclic distribution. No panel crosses a block.
   Index widest = 1;     ///< No panel is wider.
   bool tapers = false;  ///< Whether panels narrow with the trailing matrix, as the back end prefers.
-  Pivoting pivoting = Pivoting::kByColumn;
+  Pivoting pivoting = Pivoting::kDistributed;
   // Each of these cuts the update into more products, which only pays if something then overlaps.
   bool looks_ahead = true;    ///< Whether the next panel's columns are updated apart from the rest.
   bool splits_update = true;  ///< Whether the rest go in two parts when their rows cross ranks.

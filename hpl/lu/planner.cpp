@@ -31,17 +31,18 @@ int moduli_needed(Index n, Index width) {
   return residual <= kHighestResidual ? kFewestModuli : kFewestModuli + 1;
 }
 
-}  // namespace
-
+/// How many of `ranks` draw on the same memory as this one, itself included.
 int count_sharers(const Communicator& ranks, const Backend& backend) {
-  const std::vector<int> ids = ranks.node().gather_all(backend.traits().memory_id);
-  return static_cast<int>(std::count(ids.begin(), ids.end(), backend.traits().memory_id));
+  const std::vector<std::string> uuids = ranks.node().gather_all(backend.traits().uuid);
+  return static_cast<int>(std::count(uuids.begin(), uuids.end(), backend.traits().uuid));
 }
 
-Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic)
-    : Planner(grid, backend, arithmetic, count_sharers(grid.all, backend)) {}
+}  // namespace
 
-Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, int sharers)
+Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, Tuning tuning)
+    : Planner(grid, backend, arithmetic, tuning, count_sharers(grid.all, backend)) {}
+
+Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, Tuning tuning, int sharers)
     : backend_(backend),
       shape_(grid.shape),
       available_bytes_(
@@ -50,29 +51,36 @@ Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic
       shares_device_(grid.all.any(!backend.traits().on_host && sharers > 1)),
       works_in_background_(grid.all.any(!backend.traits().on_host || backend.traits().threads > 1)),
       arithmetic_(arithmetic),
+      tuning_(tuning),
       emulation_range_(agree_on_range(grid.all, arithmetic.emulator)) {}
 
 std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
-  if (const std::optional<Plan> emulated = emulated_plan(n)) return emulated;
-  Index width = backend_.panel_width(typical_order(n));
+  if (tuning_.follows_nb && requested_block > kWidestPanel) return {};
+  if (const std::optional<Plan> emulated = emulated_plan(n, requested_block)) return emulated;
+  Index width = tuning_.follows_nb ? requested_block : backend_.panel_width(typical_order(n));
   // A problem too small to deal out in the best blocks is a test of the grid, which NB should still shape.
   if (n < 2 * width * std::max(shape_.p, shape_.q)) width = std::min(width, requested_block);
   for (;; width /= 2) {
     const Plan plan = plan_with_width(n, width);
     if (fits(plan)) return plan;
-    if (width <= kNarrowestForMemory) return {};
+    if (width <= kNarrowestForMemory || tuning_.follows_nb) return {};
   }
 }
 
 std::string Planner::explain_misfit(Index n, Index requested_block) const {
-  const std::size_t needed = Footprint(plan_with_width(n, kNarrowestForMemory), shape_).bytes();
+  if (tuning_.follows_nb && requested_block > kWidestPanel) {
+    return "--blocking=nb takes an NB of at most " + std::to_string(kWidestPanel);
+  }
+  const Plan smallest = plan_with_width(n, tuning_.follows_nb ? requested_block : kNarrowestForMemory);
+  const std::size_t needed = Footprint(smallest, shape_).bytes();
   const std::string cause =
       needed > available_bytes_
           ? format("each rank needs %.2f GiB of %s memory and has %.2f GiB",
                    static_cast<double>(needed) / 0x1p30, backend_.traits().on_host ? "host" : "GPU",
                    static_cast<double>(available_bytes_) / 0x1p30)
           : "this device factors at most " + std::to_string(tallest_panel_) +
-                " rows on a rank, so P must be larger";
+                (smallest.pivoting == Pivoting::kGathered ? " rows, and --pivoting=gathered gives it all"
+                                                          : " rows on a rank, so P must be larger");
   return "N = " + std::to_string(n) + " does not fit on this grid: " + cause +
          "; the largest N that does is " + std::to_string(largest_order(requested_block));
 }
@@ -86,39 +94,46 @@ Index Planner::largest_order(Index requested_block) const {
 }
 
 Plan Planner::plan_with_width(Index n, Index width) const {
-  const bool gather = shares_device_ && shape_.p > 1 && shape_.p <= kMostRowsToGather && n <= tallest_panel_;
+  const bool gather = shares_device_ && shape_.p <= kMostRowsToGather && n <= tallest_panel_;
   Plan plan;
   plan.n = n;
   plan.block = is_single_rank() ? round_up(kSingleRankBlock, width) : width;
   plan.widest = width;
-  plan.tapers = is_single_rank();
-  plan.pivoting = gather ? Pivoting::kGathered : Pivoting::kByColumn;
+  plan.tapers = is_single_rank() && !tuning_.follows_nb;
+  if (shape_.p > 1)
+    plan.pivoting = tuning_.pivoting.value_or(gather ? Pivoting::kGathered : Pivoting::kDistributed);
   plan.looks_ahead = works_in_background_ || shape_.q > 1;
   plan.splits_update = works_in_background_;
   return plan;
 }
 
 /// None if emulation was not asked for, would not gain, or does not fit.
-std::optional<Plan> Planner::emulated_plan(Index n) const {
+std::optional<Plan> Planner::emulated_plan(Index n, Index requested_block) const {
   // Fewer panels do not repay the wait for the first, which is longer where ranks take turns on a device.
   const Index fewest_panels = shares_device_ ? 7 : 3;
   // A wider panel spreads the recombination over more of the product, but leaves more of the work native.
   constexpr Index kBestPanelCount = 15;
   constexpr Index kWidthStep = 1024;
-  const auto [smallest_order, narrowest, widest] = emulation_range_;
+  auto [smallest_order, narrowest, widest] = emulation_range_;
+  if (tuning_.follows_nb) narrowest = widest = requested_block;
   const Index order = typical_order(n);
-  if (arithmetic_.emulator == nullptr || order < smallest_order + fewest_panels * narrowest) return {};
+  const bool gains = order >= smallest_order + fewest_panels * narrowest;
+  const bool is_forced = arithmetic_.smallest_order > 0;
+  if (is_forced) smallest_order = arithmetic_.smallest_order;
+  const Index end =
+      n - static_cast<Index>(static_cast<double>(smallest_order) * std::sqrt(shape_.p * shape_.q));
+  if (arithmetic_.emulator == nullptr || !(is_forced ? end > 0 : gains)) return {};
 
   const Index best = std::clamp(order / kBestPanelCount / kWidthStep * kWidthStep, narrowest, widest);
   for (Index width = best; width >= narrowest; width -= kWidthStep) {
     Plan plan = plan_with_width(n, width);
-    plan.emulation.end =
-        n - static_cast<Index>(static_cast<double>(smallest_order) * std::sqrt(shape_.p * shape_.q));
+    plan.emulation.end = end;
     plan.emulation.moduli = arithmetic_.moduli > 0 ? arithmetic_.moduli : moduli_needed(n, width);
     plan.emulation.workspace_bytes = std::max(4 * Workspace::kFewestBytes, available_bytes_ / 32);
     // With no messages to hide, a GPU at its power limit gains less from overlap than from a wide panel.
     plan.emulation.serial = is_single_rank() && spare_bytes(Footprint(plan, shape_)) == 0;
-    plan.emulation.widest_native = std::min(width, backend_.panel_width(smallest_order));
+    plan.emulation.widest_native =
+        !plan.tapers ? width : std::min(width, backend_.panel_width(smallest_order));
     const std::size_t spare = spare_bytes(Footprint(plan, shape_));
     if (!fits(plan) || (spare == 0 && width > narrowest)) continue;
     plan.emulation.workspace_bytes += spare;
@@ -143,7 +158,8 @@ Index Planner::typical_order(Index n) const {
 
 bool Planner::fits(const Plan& plan) const {
   const Footprint footprint(plan, shape_);
-  return footprint.bytes() <= available_bytes_ && footprint.local_rows <= tallest_panel_;
+  const Index panel_rows = plan.pivoting == Pivoting::kGathered ? plan.n : footprint.local_rows;
+  return footprint.bytes() <= available_bytes_ && panel_rows <= tallest_panel_;
 }
 
 }  // namespace hpl

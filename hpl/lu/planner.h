@@ -11,14 +11,11 @@
 
 namespace hpl {
 
-/// How many of `ranks` draw on the same memory as this one, itself included. Collective.
-int count_sharers(const Communicator& ranks, const Backend& backend);
-
 /// Chooses plans that every rank of a grid can follow.
 class Planner {
  public:
   /// Collective. Takes note of the memory that is free now.
-  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic);
+  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, Tuning tuning = {});
 
   /// The fastest plan that fits, if any does.
   std::optional<Plan> plan(Index n, Index requested_block) const;
@@ -26,12 +23,12 @@ class Planner {
   std::string explain_misfit(Index n, Index requested_block) const;
 
  private:
-  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, int sharers);
+  Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic, Tuning tuning, int sharers);
 
   bool is_single_rank() const { return shape_.p == 1 && shape_.q == 1; }
   Index largest_order(Index requested_block) const;
   Plan plan_with_width(Index n, Index width) const;
-  std::optional<Plan> emulated_plan(Index n) const;
+  std::optional<Plan> emulated_plan(Index n, Index requested_block) const;
   std::size_t spare_bytes(const Footprint& footprint) const;
   Index typical_order(Index n) const;
   bool fits(const Plan& plan) const;
@@ -43,6 +40,7 @@ class Planner {
   bool shares_device_;
   bool works_in_background_;  ///< Whether the update can go on while the calling thread does something else.
   Arithmetic arithmetic_;
+  Tuning tuning_;
   EmulationRange emulation_range_;
 };
 

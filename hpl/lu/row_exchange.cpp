@@ -7,14 +7,16 @@ namespace {
 
 constexpr Index kListCount = 4;
 
+Message message(int p, MatrixView rows) { return {p, rows.data, rows.rows * rows.cols}; }
+
 }  // namespace
 
-RowExchange::RowExchange(const System& system, const Footprint& footprint, Transport& transport)
+RowExchange::RowExchange(const System& system, const Footprint& footprint, Transport& column)
     : system_(system),
-      transport_(transport),
+      column_(column),
       buffer_cols_(footprint.pivot_row_cols),
-      pivot_rows_(system.backend, footprint.pivot_rows),
-      exchanged_rows_(system.backend, footprint.exchanged_rows),
+      pivot_rows_(system.memory, footprint.pivot_rows),
+      exchanged_rows_(system.memory, footprint.exchanged_rows),
       lists_(system.backend, kListCount * system.plan.widest) {}
 
 void RowExchange::route(const Panel& panel) {
@@ -63,37 +65,56 @@ void RowExchange::route(const Panel& panel) {
   lists_uploaded_ = backend.mark(Lane::kPanel);
 }
 
-RowExchange::PivotRows RowExchange::exchange(Lane consumer, Range cols) {
-  Backend& backend = system_.backend;
-  const Lane lane = lane_for(consumer);
-  const Index width = panel_->width();
-  const MatrixView matrix = system_.a.block(system_.rows_from(panel_->cols.begin), cols);
-  // Each column has a fixed stretch of the buffers, so the exchanges of the two lanes cannot collide.
-  const Index offset = cols.begin % buffer_cols_ * system_.plan.widest;
-  const MatrixView ordered = packed_rows(pivot_rows_.data() + offset, width, cols.size());
+MatrixView RowExchange::place_for_u(Range cols) const {
+  const Range rows = system_.rows.local(panel_->cols);
+  return rows.empty() ? in_buffer(pivot_rows_, cols) : system_.a.block(rows, cols);
+}
 
+RowExchange::PivotRows RowExchange::collect(Lane lane, Range cols) {
+  Backend& backend = system_.backend;
+  const Range rows = system_.rows_from(panel_->cols.begin);
+  const MatrixView matrix = system_.a.block(rows, cols);
+  const MatrixView scratch = in_buffer(pivot_rows_, cols);
   if (is_local()) {
-    backend.take_pivot_rows(lane, ordered, matrix, panel_->pivots(), panel_->fillers());
-    return {ordered, {}};
+    backend.take_pivot_rows(lane, scratch, matrix, panel_->pivots(), panel_->fillers());
+    return {scratch, place_for_u(cols)};
   }
 
-  const MatrixView grouped = packed_rows(exchanged_rows_.data() + offset, width, cols.size());
   const Range mine = pivots_of_[system_.grid.my_row];
-  backend.copy_rows(lane, {grouped.row_block(mine)}, {matrix, pivot_sources_ + mine.begin}, mine.size());
-  pack_displaced(matrix, ordered);
-  send_displaced(ordered);
-  share_pivot_rows(grouped);
-  unpack_displaced(matrix, ordered);
-  backend.copy_rows(lane, {ordered}, {grouped, pivot_places_}, width);
-  return {ordered, grouped};
+  for (int p = 0; p < system_.grid.shape.p; ++p) {
+    backend.copy_rows(lane, {stripe_rows(p, cols).row_block(mine)},
+                      {system_.a.block(rows, stripe_of(p, cols)), pivot_sources_ + mine.begin}, mine.size());
+  }
+  pack_displaced(matrix, scratch);
+  column_.side_by_side([&] {
+    send_displaced(scratch);
+    send_pivot_rows(cols);
+  });
+  unpack_displaced(matrix, scratch);
+
+  const MatrixView my_stripe = stripe_rows(system_.grid.my_row, cols);
+  const MatrixView ordered = packed_rows(scratch.data, my_stripe.rows, my_stripe.cols);
+  backend.copy_rows(lane, {ordered}, {my_stripe, pivot_places_}, ordered.rows);
+  return {ordered, my_stripe};
+}
+
+void RowExchange::spread(Range cols) {
+  std::vector<Message> stripes(static_cast<std::size_t>(system_.grid.shape.p));
+  for (int p = 0; p < system_.grid.shape.p; ++p) stripes[p] = message(p, stripe_rows(p, cols));
+  column_.broadcast_each(stripes);
+  for (int p = 0; p < system_.grid.shape.p; ++p) {
+    const Range stripe = stripe_of(p, cols);
+    system_.backend.copy(Lane::kPanel,
+                         place_for_u(cols).col_block({stripe.begin - cols.begin, stripe.end - cols.begin}),
+                         stripe_rows(p, cols));
+  }
 }
 
 void RowExchange::fill_panel_holes() {
   // The panel's own columns are never exchanged again, so their stretch of the buffer is free.
-  const Index offset = system_.cols.count_below(panel_->cols.begin) * system_.plan.widest;
-  const MatrixView buffer = packed_rows(exchanged_rows_.data() + offset, panel_->width(), panel_->width());
+  const MatrixView buffer = in_buffer(exchanged_rows_, system_.cols.local(panel_->cols));
   pack_displaced(panel_->body(), buffer);
-  send_displaced(buffer);
+  column_.side_by_side([&] { send_displaced(buffer); });
   unpack_displaced(panel_->body(), buffer);
 }
 
@@ -105,9 +126,9 @@ void RowExchange::pack_displaced(MatrixView matrix, MatrixView buffer) {
 void RowExchange::send_displaced(MatrixView buffer) {
   const int me = system_.grid.my_row;
   const int root = panel_->diagonal_row();
-  if (me != root) return transport_.receive(message(root, buffer.row_block(holes_of_[me])));
+  if (me != root) return column_.receive(message(root, buffer.row_block(holes_of_[me])));
   for (int p = 0; p < system_.grid.shape.p; ++p) {
-    if (p != me) transport_.send(message(p, buffer.row_block(holes_of_[p])));
+    if (p != me) column_.send(message(p, buffer.row_block(holes_of_[p])));
   }
 }
 
@@ -117,18 +138,31 @@ void RowExchange::unpack_displaced(MatrixView matrix, MatrixView buffer) {
                             mine.size());
 }
 
-void RowExchange::share_pivot_rows(MatrixView buffer) {
-  const int me = system_.grid.my_row;
-  const int count = system_.grid.shape.p;
-  for (int distance = 1; distance < count; ++distance) {
-    const int sender = (me + count - distance) % count;
-    transport_.exchange(message(me + distance, buffer.row_block(pivots_of_[me])),
-                        message(sender, buffer.row_block(pivots_of_[sender])));
+void RowExchange::send_pivot_rows(Range cols) {
+  const Communicator& ranks = column_.ranks;
+  const int me = ranks.rank();
+  for (int distance = 1; distance < ranks.size(); ++distance) {
+    const int receiver = ranks.after(distance);
+    const int sender = ranks.before(distance);
+    column_.exchange(message(receiver, stripe_rows(receiver, cols).row_block(pivots_of_[me])),
+                     message(sender, stripe_rows(me, cols).row_block(pivots_of_[sender])));
   }
 }
 
-Message RowExchange::message(int p, MatrixView rows) const {
-  return {system_.grid.rank_in_my_col(p), rows.data, rows.rows * rows.cols};
+/// Room for the panel's rows. Each column has a fixed stretch of a buffer, so the two lanes cannot collide.
+MatrixView RowExchange::in_buffer(const Buffer<double>& buffer, Range cols) const {
+  return packed_rows(buffer.data() + cols.begin % buffer_cols_ * system_.plan.widest, panel_->width(),
+                     cols.size());
+}
+
+/// The columns that process row `p` solves. There may be none.
+Range RowExchange::stripe_of(int p, Range cols) const {
+  const Index length = round_up(divide_up(cols.size(), system_.grid.shape.p), kAlignment);
+  return {std::min(cols.begin + p * length, cols.end), std::min(cols.begin + (p + 1) * length, cols.end)};
+}
+
+MatrixView RowExchange::stripe_rows(int p, Range cols) const {
+  return in_buffer(exchanged_rows_, stripe_of(p, cols));
 }
 
 }  // namespace hpl

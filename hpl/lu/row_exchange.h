@@ -1,5 +1,8 @@
-// Applies a panel's row interchanges to other columns: every rank of a process column gets all the pivot
-// rows, and the displaced top rows go down into the holes that these leave.
+// Applies a panel's row interchanges to other columns. The pivot rows come out of the matrix to become rows
+// of U, and the displaced top rows go down into the holes that these leave.
+//
+// With P > 1 the columns are cut into P stripes. Each rank of the process column collects the pivot rows of
+// one stripe and solves for that part of U, and then the parts are spread to all of them.
 
 #pragma once
 
@@ -13,7 +16,7 @@ namespace hpl {
 
 class RowExchange {
  public:
-  RowExchange(const System& system, const Footprint& footprint, Transport& transport);
+  RowExchange(const System& system, const Footprint& footprint, Transport& column);
 
   /// Messages go out from the panel lane; an exchange within one rank stays on the lane that needs it.
   Lane lane_for(Lane consumer) const { return is_local() ? consumer : Lane::kPanel; }
@@ -22,18 +25,22 @@ class RowExchange {
   void route(const Panel& panel);
 
   struct PivotRows {
-    MatrixView rows;   ///< In pivot order.
-    MatrixView spare;  ///< Room of the same shape, if P > 1.
+    MatrixView unsolved;  ///< In pivot order.
+    MatrixView solved;    ///< Where the triangular solve is to put them.
   };
   /// As much of the start of the local columns `cols` as can be exchanged at once. All of them, if P > 1.
   Range first_part_of(Range cols) const {
     return {cols.begin, std::min(cols.end, round_up(cols.begin + 1, buffer_cols_))};
   }
-  /// For such a part, on lane_for(consumer). The result lasts until its columns, or those of another part of
-  /// the same range, are exchanged.
-  PivotRows exchange(Lane consumer, Range cols);
+  /// Where the panel's rows of U go, for these local columns. Only one process row keeps them in the matrix.
+  MatrixView place_for_u(Range cols) const;
+  /// Makes the interchanges in such a part, on a lane from lane_for(). Returns the pivot rows that I must
+  /// solve.
+  PivotRows collect(Lane lane, Range cols);
+  /// Brings what every rank has solved to place_for_u(cols), on the panel lane.
+  void spread(Range cols);
 
-  /// What holds `PivotRows::rows`, for other uses while there are none: Footprint::pivot_rows values.
+  /// What holds `PivotRows::unsolved`, for other uses while there are none: Footprint::pivot_rows values.
   double* pivot_row_buffer() const { return pivot_rows_.data(); }
 
   /// Fills the holes in the panel's own multipliers, for P > 1.
@@ -44,11 +51,13 @@ class RowExchange {
   void pack_displaced(MatrixView matrix, MatrixView buffer);
   void send_displaced(MatrixView buffer);
   void unpack_displaced(MatrixView matrix, MatrixView buffer);
-  void share_pivot_rows(MatrixView buffer);
-  Message message(int p, MatrixView rows) const;
+  void send_pivot_rows(Range cols);
+  MatrixView in_buffer(const Buffer<double>& buffer, Range cols) const;
+  Range stripe_of(int p, Range cols) const;
+  MatrixView stripe_rows(int p, Range cols) const;
 
   const System& system_;
-  Transport& transport_;
+  Transport& column_;
   Index buffer_cols_;
   Buffer<double> pivot_rows_;
   Buffer<double> exchanged_rows_;

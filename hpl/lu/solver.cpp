@@ -15,18 +15,19 @@ constexpr Index kSmallestObservedOrder = 8192;
 
 }  // namespace
 
-Solver::Solver(const System& system, Transport& transport, Emulator* emulator)
-    : Solver(system, transport, emulator, Footprint(system.plan, system.grid.shape)) {}
+Solver::Solver(const System& system, const GridTransports& transports, Emulator* emulator)
+    : Solver(system, transports, emulator, Footprint(system.plan, system.grid.shape)) {}
 
-Solver::Solver(const System& system, Transport& transport, Emulator* emulator, const Footprint& footprint)
+Solver::Solver(const System& system, const GridTransports& transports, Emulator* emulator,
+               const Footprint& footprint)
     : system_(system),
       backend_(system.backend),
-      transport_(transport),
-      panel_buffer_(backend_, footprint.panel),
-      second_panel_buffer_(backend_, footprint.second_panel),
+      transports_(transports),
+      panel_buffer_(system.memory, footprint.panel),
+      second_panel_buffer_(system.memory, footprint.second_panel),
       panels_{Panel(system), Panel(system)},
-      exchange_(system, footprint, transport),
-      panel_factor_(system, footprint, transport, exchange_),
+      exchange_(system, footprint, *transports.col),
+      panel_factor_(system, footprint, *transports.col, exchange_),
       product_(system, footprint, emulator, exchange_),
       row_sums_(backend_, std::vector<double>(static_cast<std::size_t>(system.a.rows))) {}
 
@@ -79,34 +80,20 @@ void Solver::factor(const ProgressObserver& observer) {
 /// Brings a panel whose columns are up to date to every rank, factored.
 void Solver::prepare(Panel& panel) {
   if (panel.cols.empty()) return;
-  if (system_.grid.my_col == panel.diagonal_col()) panel_factor_.factor(panel);
-  if (system_.grid.shape.q > 1) broadcast(panel);
+  if (system_.grid.my_col == panel.diagonal_col()) factor_panel(panel);
+  if (system_.grid.shape.q > 1) broadcast_panel(panel);
 }
 
-/// Along the process row, as a pipelined ring: the owner of the next panel is served first.
-void Solver::broadcast(Panel& panel) {
+/// Along the process row. The pivots go first, so a rank queues its receipt only once the panel is factored.
+void Solver::broadcast_panel(Panel& panel) {
   const Grid& grid = system_.grid;
-  const int q = grid.shape.q;
-  const int distance = (grid.my_col - panel.diagonal_col() + q) % q;
-
-  grid.row.broadcast(panel.host_pivots, panel.diagonal_col(), [this] { backend_.lend_thread(); });
-  if (distance > 0 && grid.shape.p == 1) {
-    upload(backend_, panel.pivots(), panel.host_pivots);
+  const int root = panel.diagonal_col();
+  grid.row.broadcast(panel.host_pivots, root, [this] { backend_.lend_thread(); });
+  if (grid.my_col != root && grid.shape.p == 1) {
+    backend_.copy_bytes(panel.pivots(), panel.host_pivots.data(), bytes_of<int>(panel.width()));
     backend_.find_fillers(panel.pivots(), panel.fillers(), panel.width());
   }
-
-  // With this many pieces, filling the pipeline adds under a quarter to the time of one hop.
-  constexpr Index kPiecesPerRelay = 4;
-  constexpr Index kShortestPiece = 8192;
-  const Index length = panel.message_length(grid.my_row);
-  const Index piece = std::max(kShortestPiece, divide_up(length, 1 + kPiecesPerRelay * (q - 2)));
-  const Message outgoing{grid.rank_in_my_row(grid.my_col + 1), panel.top().data,
-                         distance < q - 1 ? length : 0};
-  const Message incoming{grid.rank_in_my_row(grid.my_col + q - 1), panel.top().data,
-                         distance > 0 ? length : 0};
-  for (Index i = 0; i <= divide_up(length, piece); ++i) {
-    transport_.exchange(outgoing.piece(i - 1, piece), incoming.piece(i, piece));
-  }
+  transports_.row->broadcast({root, panel.top().data, panel.message_length(grid.my_row)});
 }
 
 /// Queues the update of `cols` on the update lane, and stores the panel's diagonal block.
@@ -131,21 +118,18 @@ void Solver::update(Lane lane, const Panel& panel, Range cols, const Updates& pr
   if (cols.empty()) return;
   const Lane exchange_lane = exchange_.lane_for(lane);
   backend_.order_after(exchange_lane, previous.covering(cols));
-  MatrixView u = system_.a.block(system_.rows.local(panel.cols), cols);
   for (Range part = exchange_.first_part_of(cols); !part.empty();
        part = exchange_.first_part_of({part.end, cols.end})) {
-    const auto [pivot_rows, spare] = exchange_.exchange(lane, part);
-    if (exchange_lane != lane) backend_.order_after(lane, backend_.mark(exchange_lane));
-    if (u.empty()) u = spare;  // The top rows are another rank's.
-    backend_.solve_lower(lane, panel.top(), pivot_rows,
-                         u.col_block({part.begin - cols.begin, part.end - cols.begin}));
+    solve_pivot_rows(exchange_lane, panel, collect_pivot_rows(exchange_lane, part));
   }
-  product_.subtract(lane, panel, u, system_.a.block(system_.rows_from(panel.cols.end), cols));
+  if (system_.grid.shape.p > 1) spread_pivot_rows(cols);
+  if (exchange_lane != lane) backend_.order_after(lane, backend_.mark(exchange_lane));
+  subtract_product(lane, panel, exchange_.place_for_u(cols),
+                   system_.a.block(system_.rows_from(panel.cols.end), cols));
 }
 
 /// Block by block from the bottom: x1 = U11^-1 (b1 - U12 x2).
 void Solver::substitute_back() {
-  const Grid& grid = system_.grid;
   const Plan& plan = system_.plan;
   for (Index start = round_up(plan.n, plan.block) - plan.block; start >= 0; start -= plan.block) {
     const Range block{start, std::min(start + plan.block, plan.n)};
@@ -157,14 +141,14 @@ void Solver::substitute_back() {
     if (!rows.empty()) {
       const Range known = system_.cols_from(block.end);
       backend_.subtract_vector_product(system_.a.block(rows, known), system_.x + known.begin, sums);
-      sum_across(grid.row, backend_, sums, rows.size());
+      transports_.row->sum(sums, rows.size());
     }
     if (cols.empty()) continue;
     if (!rows.empty()) {
       backend_.copy_bytes(x, sums, bytes_of<double>(block.size()));
       backend_.solve_upper(system_.a.block(rows, cols), x);
     }
-    sum_across(grid.col, backend_, x, cols.size());  // The other ranks' part of x is still zero.
+    transports_.col->sum(x, cols.size());  // The other ranks' part of x is still zero.
   }
   backend_.finish(Lane::kPanel);
 }

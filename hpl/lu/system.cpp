@@ -15,15 +15,16 @@ std::vector<double> blank_solution(const BlockCyclic& cols, Index n) {
 
 }  // namespace
 
-System::System(const Plan& plan, const Grid& grid, Backend& backend, std::uint64_t seed)
+System::System(const Plan& plan, const Grid& grid, Backend& backend, Allocator& memory, std::uint64_t seed)
     : plan(plan),
       grid(grid),
       backend(backend),
+      memory(memory),
       seed(seed),
       rows{plan.block, grid.shape.p, grid.my_row},
       cols{plan.block, grid.shape.q, grid.my_col},
       a(packed_rows(nullptr, rows_from(0).size(), round_up(cols_from(0).size(), kAlignment))),
-      matrix_(backend, a.rows * a.cols),
+      matrix_(memory, a.rows * a.cols),
       solution_(backend, blank_solution(cols, plan.n)) {
   a.data = matrix_.data();
   x = solution_.data();

@@ -13,7 +13,8 @@ namespace hpl {
 
 class System {
  public:
-  System(const Plan& plan, const Grid& grid, Backend& backend, std::uint64_t seed);
+  /// `memory` is the back end itself, or an arena in its memory.
+  System(const Plan& plan, const Grid& grid, Backend& backend, Allocator& memory, std::uint64_t seed);
 
   /// Fills [A | b], and waits for that.
   void generate() const;
@@ -25,6 +26,7 @@ class System {
   const Plan plan;
   const Grid& grid;
   Backend& backend;
+  Allocator& memory;  ///< For the arrays that a Footprint lists.
   const std::uint64_t seed;
   const BlockCyclic rows;
   const BlockCyclic cols;

@@ -16,7 +16,7 @@ class TrailingProduct {
       : backend_(system.backend),
         emulator_(emulator),
         plan_(system.plan.emulation),
-        memory_(backend_, footprint.emulation) {
+        memory_(system.memory, footprint.emulation) {
     const auto workspace = [](double* data, Index values) {
       return Workspace{reinterpret_cast<std::byte*>(data), bytes_of<double>(values)};
     };

@@ -9,7 +9,8 @@ set(mpi_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader UCX_TLS=posix,self)
 
-add_executable(solver_unit_test backend_test.cpp emulation_test.cpp host_test.cpp memory_limit_test.cpp)
+add_executable(solver_unit_test
+  backend_test.cpp cluster_test.cpp emulation_test.cpp host_test.cpp memory_limit_test.cpp)
 target_link_libraries(solver_unit_test PRIVATE hpl_solver GTest::gtest_main)
 gtest_discover_tests(solver_unit_test TEST_PREFIX solver. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
   DISCOVERY_TIMEOUT 60)
@@ -34,8 +35,14 @@ add_xhpl_test(cuda $<TARGET_FILE:xhpl> ${MPIEXEC_EXECUTABLE} cuda)
 
 # Debian installs the two MPIs side by side. Each gets an xhpl built the way hpl-doctor builds one, straight
 # from the sources, and between them they bind the BLAS in the ways that the main build does not.
-file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/hpl/*.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/hpl/cuda/")
+# Each folder is compiled as one unit, which takes half the time.
+set(host_sources ${PROJECT_SOURCE_DIR}/hpl/main.cpp)
+foreach(folder app comm core cpu dat lu)
+  file(GLOB includes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/hpl/${folder}/*.cpp)
+  list(TRANSFORM includes REPLACE ".+" "#include \"\\0\"\n")
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${folder}.cpp ${includes})
+  list(APPEND host_sources ${CMAKE_CURRENT_BINARY_DIR}/${folder}.cpp)
+endforeach()
 function(add_mpi_test mpi blas define)
   find_program(HPL_${mpi}_COMPILER mpicxx.${mpi})
   find_program(HPL_${mpi}_LAUNCHER mpiexec.${mpi})
@@ -62,4 +69,6 @@ target_link_libraries(reference_rates PRIVATE hpl_cpu)
 if(TARGET hpl_cuda)
   find_package(CUDAToolkit REQUIRED)
   target_link_libraries(reference_rates PRIVATE hpl_cuda CUDA::cusolver)
+  add_executable(panel_cost panel_cost.cpp)
+  target_link_libraries(panel_cost PRIVATE hpl_cuda)
 endif()

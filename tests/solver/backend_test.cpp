@@ -11,6 +11,7 @@
 #include "hpl/core/fillers.h"
 #include "tests/solver/backends.h"
 #include "tests/solver/mirrored.h"
+#include "tests/solver/yielding_peer.h"
 
 namespace hpl {
 namespace {
@@ -31,19 +32,20 @@ class BackendTest : public OnEachBackend {
     backend().factor_leaf({body, top, pivots.data()}, {0, body.cols}, peers);
     return download(backend(), pivots.data(), body.cols);
   }
+
+  void expect_textbook_pivots(const std::vector<Index>& heights, PivotPeers* peers);
 };
 
-TEST_P(BackendTest, LeafChoosesExactlyTheTextbookPivots) {
-  // The heights reach every shape of the GPU's kernel: small and large clusters, and each strip width.
-  for (const Index rows : {1, 2, 33, 129, 2049, 4097, 8192, 8193, 20001, 70001, 140001, 280001}) {
+void BackendTest::expect_textbook_pivots(const std::vector<Index>& heights, PivotPeers* peers) {
+  for (const Index rows : heights) {
     if (rows > backend().traits().tallest_panel) continue;
-    const Index widest = std::min(rows, backend().leaf_width(rows, false));
+    const Index widest = std::min(rows, backend().leaf_width(rows, peers != nullptr));
     for (const Index cols : {widest, divide_up(widest * 5, 9)}) {
       SCOPED_TRACE(testing::Message() << rows << " x " << cols);
       Mirrored body(backend(), rows, cols, Layout::kColumnMajor, 1);
       Mirrored top(backend(), cols, cols, Layout::kRowMajor, 2);
       const MatrixView factored = body.on_backend();
-      const std::vector<int> pivots = factor_leaf(factored, top.on_backend());
+      const std::vector<int> pivots = factor_leaf(factored, top.on_backend(), peers);
 
       std::vector<Index> live(static_cast<std::size_t>(rows));
       std::iota(live.begin(), live.end(), 0);
@@ -71,6 +73,16 @@ TEST_P(BackendTest, LeafChoosesExactlyTheTextbookPivots) {
   }
 }
 
+TEST_P(BackendTest, LeafChoosesExactlyTheTextbookPivots) {
+  // The heights reach every shape of the GPU's kernel: small and large clusters, and each strip width.
+  expect_textbook_pivots({1, 2, 33, 129, 2049, 4097, 8192, 8193, 20001, 70001, 140001, 280001}, nullptr);
+}
+
+TEST_P(BackendTest, LeafWithPeersChoosesThemToo) {
+  YieldingPeer peer;
+  expect_textbook_pivots({1, 2, 33, 2049, 20001, 70001, 530001}, &peer);
+}
+
 /// Another rank, which holds the pivot of every second column: a row of the identity, scaled to win.
 class AlternatingPeer final : public PivotPeers {
  public:
@@ -83,6 +95,7 @@ class AlternatingPeer final : public PivotPeers {
     host_values[0] = kPivot;
     return false;
   }
+  void share(MatrixView /*rows*/) override {}
 
  private:
   int rounds_ = 0;
@@ -235,6 +248,21 @@ TEST_P(BackendTest, LanesAreOrderedByMarks) {
     }
   }
   EXPECT_LT(seen.difference(), 1e-12);
+}
+
+TEST_P(BackendTest, EachLaneKeepsItsOwnTimesInOrder) {
+  Mirrored a(backend(), 300, 300, Layout::kRowMajor, 1);
+  Mirrored b(backend(), 300, 300, Layout::kRowMajor, 2);
+  const MatrixView views[] = {a.on_backend(), b.on_backend()};
+  backend().note_time(Lane::kPanel);
+  backend().note_time(Lane::kUpdate);
+  backend().copy(Lane::kUpdate, views[0], views[1]);
+  backend().note_time(Lane::kUpdate);
+  const std::vector<double> times = backend().take_times(Lane::kUpdate);
+  ASSERT_EQ(times.size(), 2U);
+  EXPECT_LT(times[0], times[1]);
+  EXPECT_EQ(backend().take_times(Lane::kUpdate).size(), 0U);
+  EXPECT_EQ(backend().take_times(Lane::kPanel).size(), 1U);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, BackendTest, OnEachBackend::names(), OnEachBackend::name);

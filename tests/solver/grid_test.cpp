@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "hpl/comm/transport_choice.h"
 #include "hpl/lu/planner.h"
 #include "hpl/lu/residual.h"
 #include "hpl/lu/solver.h"
@@ -13,6 +14,22 @@
 
 namespace hpl {
 namespace {
+
+class Spoiled final : public Allocator {
+ public:
+  explicit Spoiled(Backend& backend) : backend_(backend) {}
+
+  Resource allocate(std::size_t bytes) override {
+    Resource memory = backend_.allocate(bytes);
+    constexpr std::size_t kMostBytes = std::size_t{1} << 22;
+    upload(backend_, static_cast<char*>(memory.get()),
+           std::vector<char>(std::min(bytes, kMostBytes), '\xff'));
+    return memory;
+  }
+
+ private:
+  Backend& backend_;
+};
 
 class GridTest : public OnEachBackend {
  protected:
@@ -31,11 +48,15 @@ class GridTest : public OnEachBackend {
   std::unique_ptr<Transport> staged_transport(const Communicator& ranks) {
     return make_staged_transport(ranks, ranks.split(ranks.rank() / 2, ranks.rank()), backend());
   }
+  GridTransports staged(const Grid& grid) { return {staged_transport(grid.row), staged_transport(grid.col)}; }
 
-  Residual solve(const Grid& grid, Transport& transport, const Plan& plan, Emulator* emulator = nullptr) {
-    const System system(plan, grid, backend(), kNetlibSeed);
+  /// In memory that is full of NaNs, as an arena can be after an earlier test.
+  Residual solve(const Grid& grid, const GridTransports& transports, const Plan& plan,
+                 Emulator* emulator = nullptr) {
+    Spoiled memory(backend());
+    const System system(plan, grid, backend(), memory, kNetlibSeed);
     system.generate();
-    Solver(system, transport, emulator).solve([](double) {});
+    Solver(system, transports, emulator).solve([](double) {});
     return measure_residual(system);
   }
 };
@@ -58,19 +79,17 @@ class NativeProduct final : public Emulator {
 TEST_P(GridTest, EveryGridAndWayOfPivotingFindsTheSameSolution) {
   constexpr Index kOrder = 203;
   double norm_x = 0;
-  on_grid({1, 1}, [&](const Grid& grid) {
-    norm_x = solve(grid, *make_transport(grid.all, backend()), {kOrder, 64, 64}).norm_x_1;
-  });
+  on_grid({1, 1}, [&](const Grid& grid) { norm_x = solve(grid, staged(grid), {kOrder, 64, 64}).norm_x_1; });
   norm_x = Communicator::world().max(norm_x);
   ASSERT_GT(norm_x, 1);
 
-  for (const GridShape shape : {GridShape{2, 1}, {1, 4}, {3, 2}}) {
+  for (const GridShape shape : {GridShape{2, 1}, {1, 4}, {3, 2}, {5, 1}}) {
     on_grid(shape, [&](const Grid& grid) {
-      const std::unique_ptr<Transport> transport = staged_transport(grid.all);
-      for (const Plan& plan : {Plan{kOrder, 40, 40, false, Pivoting::kByColumn},
+      const GridTransports transports = staged(grid);
+      for (const Plan& plan : {Plan{kOrder, 40, 40, false, Pivoting::kDistributed},
                                Plan{kOrder, 40, 40, false, Pivoting::kGathered},
                                Plan{kOrder, 48, 19, false, Pivoting::kGathered}}) {
-        const Residual residual = solve(grid, *transport, plan);
+        const Residual residual = solve(grid, transports, plan);
         EXPECT_LT(residual.scaled, 0.1) << shape.p << " x " << shape.q << ", width " << plan.widest;
         EXPECT_NEAR(residual.norm_x_1, norm_x, 1e-9 * norm_x);
       }
@@ -82,13 +101,13 @@ TEST_P(GridTest, EmulatedUpdatesAreAsAccurateAsNativeOnesOnEveryGrid) {
   constexpr Index kOrder = 403;
   for (const GridShape shape : {GridShape{1, 1}, {2, 1}, {1, 3}, {3, 2}}) {
     on_grid(shape, [&](const Grid& grid) {
-      const std::unique_ptr<Transport> transport = staged_transport(grid.all);
+      const GridTransports transports = staged(grid);
       const std::unique_ptr<Emulator> emulator = make_emulator();
       for (Plan plan : {Plan{kOrder, 64, 64}, Plan{kOrder, 45, 45, false, Pivoting::kGathered}}) {
-        const Residual native = solve(grid, *transport, plan);
+        const Residual native = solve(grid, transports, plan);
         plan.emulation = {300, 14, 4 * Workspace::kFewestBytes, grid.all.size() == 1 && plan.widest == 64,
                           plan.widest};
-        const Residual emulated = solve(grid, *transport, plan, emulator.get());
+        const Residual emulated = solve(grid, transports, plan, emulator.get());
         EXPECT_LT(emulated.scaled, 0.03) << shape.p << " x " << shape.q << ", width " << plan.widest;
         EXPECT_NEAR(emulated.norm_x_1, native.norm_x_1, 1e-9 * native.norm_x_1);
         EXPECT_NE(emulated.norm_r, native.norm_r) << "nothing was emulated";
@@ -100,31 +119,29 @@ TEST_P(GridTest, EmulatedUpdatesAreAsAccurateAsNativeOnesOnEveryGrid) {
 TEST_P(GridTest, PivotRowsThatOverfillTheirBufferPassThroughItInParts) {
   on_grid({1, 1}, [&](const Grid& grid) {
     Plan plan{700, 64, 64};
-    const std::unique_ptr<Transport> transport = make_transport(grid.all, backend());
-    const Residual native = solve(grid, *transport, plan);
+    const GridTransports transports = staged(grid);
+    const Residual native = solve(grid, transports, plan);
     plan.emulation = {600, 14, bytes_of<double>(Index{64} * 150), true, 64};
     ASSERT_EQ(Footprint(plan, grid.shape).pivot_row_cols, 144);
     NativeProduct product(backend());
-    EXPECT_NEAR(solve(grid, *transport, plan, &product).norm_x_1, native.norm_x_1, 1e-9 * native.norm_x_1);
+    EXPECT_NEAR(solve(grid, transports, plan, &product).norm_x_1, native.norm_x_1, 1e-9 * native.norm_x_1);
   });
 }
 
 TEST_P(GridTest, PanelsWiderThanALeafAreFactoredByHalves) {
   on_grid({1, 1}, [&](const Grid& grid) {
     for (const Index width : {300, 1024}) {
-      EXPECT_LT(solve(grid, *make_transport(grid.all, backend()), {2501, 2048, width}).scaled, 0.05);
+      EXPECT_LT(solve(grid, staged(grid), {2501, 2048, width}).scaled, 0.05);
     }
   });
 }
 
 TEST_P(GridTest, ProgressRisesFromZeroOnALongSolve) {
   on_grid({1, 1}, [&](const Grid& grid) {
-    const System system({8800, 256, 256}, grid, backend(), kNetlibSeed);
+    const System system({8800, 256, 256}, grid, backend(), backend(), kNetlibSeed);
     system.generate();
     std::vector<double> fractions;
-    Solver(system, *make_transport(grid.all, backend())).solve([&](double done) {
-      fractions.push_back(done);
-    });
+    Solver(system, staged(grid)).solve([&](double done) { fractions.push_back(done); });
     ASSERT_EQ(fractions.size(), 3U);
     EXPECT_EQ(fractions[0], 0);
     EXPECT_NEAR(fractions[2], 1 - std::pow((8800.0 - 512) / 8800, 3), 1e-12);
@@ -134,10 +151,10 @@ TEST_P(GridTest, ProgressRisesFromZeroOnALongSolve) {
 
 TEST_P(GridTest, TheResidualExposesAWrongSolution) {
   on_grid({2, 2}, [&](const Grid& grid) {
-    const System system({50, 8, 8}, grid, backend(), kNetlibSeed);
+    const System system({50, 8, 8}, grid, backend(), backend(), kNetlibSeed);
     system.generate();
-    const std::unique_ptr<Transport> transport = make_transport(grid.all, backend());
-    Solver(system, *transport).solve([](double) {});
+    const GridTransports transports = staged(grid);
+    Solver(system, transports).solve([](double) {});
     const double right = download(backend(), system.x, 1)[0];
     EXPECT_LT(measure_residual(system).scaled, 1);
     for (const double wrong :
@@ -173,6 +190,33 @@ TEST_P(GridTest, StagedMessagesOfManyPiecesArriveWhole) {
   });
 }
 
+TEST_P(GridTest, EveryRouteGivesTheSameBits) {
+  const Plan plan{600, 32, 32, false, Pivoting::kGathered};
+  on_grid({3, 2}, [&](const Grid& grid) {
+    const TransportKind kind = backend().traits().on_host ? TransportKind::kMpi : TransportKind::kIpc;
+    const Residual expected = solve(grid, staged(grid), plan);
+    EXPECT_LT(expected.scaled, 0.1);
+    EXPECT_EQ(solve(grid, open_transports(kind, grid, backend()), plan).norm_r, expected.norm_r);
+  });
+}
+
+/// Like an MPI that takes a GPU's buffers without a complaint, and sends nothing.
+class LossyTransport final : public Transport {
+ public:
+  using Transport::Transport;
+
+ private:
+  void transfer(Message /*outgoing*/, Message /*incoming*/) override {}
+};
+
+TEST_P(GridTest, ATransportThatLosesDataFailsItsTrial) {
+  on_grid({3, 1}, [&](const Grid& grid) {
+    EXPECT_NO_THROW(try_out(*staged_transport(grid.col), 2));
+    LossyTransport lossy(grid.col, backend());
+    EXPECT_THROW(try_out(lossy, 2), std::runtime_error);
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(On, GridTest, OnEachBackend::names(), OnEachBackend::name);
 
 class PlannedEmulation : public GridTest {};
@@ -182,7 +226,7 @@ TEST_P(PlannedEmulation, OnlyTheLargeUpdatesAreEmulatedAndNoneWraps) {
     const auto products_by_moduli = [&](Index n, int moduli) {
       HostEmulator emulator(backend(), {160, 200, 200});
       const Plan plan = Planner(grid, backend(), {&emulator, moduli}).plan(n, 64).value();
-      EXPECT_LT(solve(grid, *make_transport(grid.all, backend()), plan, &emulator).scaled, 0.03);
+      EXPECT_LT(solve(grid, staged(grid), plan, &emulator).scaled, 0.03);
       EXPECT_EQ(emulator.products_with_wraps, 0);
       return emulator.products_by_moduli;
     };
@@ -216,6 +260,18 @@ TEST_P(PlannedEmulation, NeverCostsAnOrderThatFitsNatively) {
     }
     EXPECT_LT(largest_emulated, largest);
     EXPECT_FALSE(native.plan(largest + largest / 100, 256));
+  });
+}
+
+TEST_P(PlannedEmulation, FollowsTheUsersOrderAndWidth) {
+  on_grid({2, 2}, [&](const Grid& grid) {
+    HostEmulator emulator(backend(), {16384, 4096, 8192});
+    const Tuning follows_nb{{}, true};
+    EXPECT_EQ(Planner(grid, backend(), {&emulator}, follows_nb).plan(1000, 96).value().emulation.end, 0);
+    const Planner forced(grid, backend(), {&emulator, 0, 100}, follows_nb);
+    EXPECT_EQ(forced.plan(1000, 96).value().emulation.end, 800);
+    EXPECT_EQ(forced.plan(1000, 96).value().widest, 96);
+    EXPECT_EQ(forced.plan(200, 96).value().emulation.end, 0);
   });
 }
 

@@ -84,7 +84,9 @@ void expect_sample(const std::string& text, const std::string& misread = "") {
   SCOPED_TRACE(text);
   const DatReading reading = read_dat(text);
   ASSERT_TRUE(reading.dat) << describe(reading.errors);
-  EXPECT_EQ(text_header(*reading.dat, {}), text_header(*read_dat(join(sample())).dat, {}));
+  const Platform platform{{}, "", 1, {Placement()}, {}};
+  EXPECT_EQ(text_header(*reading.dat, platform, {}),
+            text_header(*read_dat(join(sample())).dat, platform, {}));
   EXPECT_EQ(reading.dat->output_file, "out.txt");
   const std::string misreads = describe(reading.netlib_misreads);
   EXPECT_EQ(misread.empty() ? misreads : misreads.substr(0, misread.size()), misread);

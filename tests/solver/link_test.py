@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # These are renamed by the headers of some CUDA versions from 11 to 13, or are not called under all of them.
-VERSIONED_CUDART = re.compile("cudaGetDeviceProperties|cudaLaunchKernel|cudaFuncSetAttribute|cudaOccupancy")
+VERSIONED_CUDART = re.compile("cudaGetDeviceProperties|cudaLaunchKernel|cudaFuncSetAttribute|cudaOccupancy"
+                              "|cudaEventElapsedTime")
 
 
 def undefined_symbols(path):

@@ -5,17 +5,14 @@
 //   reference_rates getrf N         cusolverDnXgetrf on HPL's matrix, best of a few runs
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
-#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "hpl/core/buffer.h"
-#include "hpl/core/local_matrix.h"
 #include "hpl/cpu/blas.h"
 #include "hpl/cpu/cpu_backend.h"
+#include "tests/solver/measuring.h"
 
 #ifdef HPL_WITH_CUDA
 #include <cusolverDn.h>
@@ -26,33 +23,6 @@
 
 namespace hpl {
 namespace {
-
-double seconds_for(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-/// A matrix of HPL's random numbers, for zeros would draw less power and run faster.
-class RandomMatrix {
- public:
-  RandomMatrix(Backend& backend, Index rows, Index cols)
-      : backend_(backend), values_(backend, rows * cols), view_(packed_rows(values_.data(), rows, cols)) {
-    refill();
-  }
-
-  MatrixView view() const { return view_; }
-
-  void refill() {
-    const BlockCyclic everything;
-    generate_matrix(backend_, view_, everything, everything, view_.rows, kNetlibSeed);
-  }
-
- private:
-  Backend& backend_;
-  Buffer<double> values_;
-  MatrixView view_;
-};
 
 double product_operations(Index n, Index k) { return 2 * static_cast<double>(n * n * k); }
 

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -179,6 +180,58 @@ class XhplTest(unittest.TestCase):
         self.assertEqual((report["ok"], report["error"]), (False, "the run has not finished"))
         self.assertEqual([test["status"] for test in report["tests"][:2]], ["passed"] * 2)
 
+    def test_a_silent_rank_is_named_and_ends_the_job(self):
+        launcher = self.start_long_run((2, 2), "--timeout=4", "--pivoting=distributed")
+        self.signal_rank(2, signal.SIGSTOP)
+        log, _ = launcher.communicate(timeout=300)
+        self.assertNotEqual(launcher.returncode, 0)
+        self.assertIn(f"HPL ERROR: after a wait of 4 s, there is no answer from rank 2 on {socket.gethostname()}. ", log)
+
+    def test_each_rank_is_placed_as_asked_and_says_where(self):
+        cores = sorted(os.sched_getaffinity(0))
+        run = self.xhpl(dat(grids=[(1, 2)]), f"--bind={cores[-1]}:{cores[0]}", ranks=3)
+        placement = self.json()["placement"]
+        self.assertEqual([(place["rank"], place["host"], place["cores"]) for place in placement],
+                         [(0, socket.gethostname(), str(cores[-1])), (1, socket.gethostname(), str(cores[0]))])
+        for place in placement:
+            self.assertIn(f": host {place['host']}; cores {place['cores']}; {place['device']}", run.stdout)
+            if BACKEND == "cuda":
+                self.assertIn(place["uuid"], subprocess.check_output(["nvidia-smi", "-L"], text=True))
+                self.assertIn(place["uuid"], run.stdout)
+
+    def test_every_transport_and_pivoting_that_is_asked_for_is_used(self):
+        norms = []
+        for transport, pivoting in (("auto", "distributed"), ("host", "gathered")):
+            run = self.xhpl(dat([150], [16], [(2, 2)]), f"--transport={transport}", f"--pivoting={pivoting}", ranks=4)
+            self.assertIn(f"\nTransport: {self.json()['transport_description']}\n", run.stdout)
+            self.assertIn(f"\nPivoting used: {pivoting}\n", run.stdout)
+            self.assertEqual(self.json()["transport"] == "host", transport == "host")
+            norms.append(self.json()["tests"][0]["norm_x"])
+        self.assertAlmostEqual(*norms, delta=1e-10 * norms[0])
+
+    def test_an_mpi_that_misreports_cuda_support_is_not_believed(self):
+        for answer in ("return 1", "abort()"):
+            prefix = self.preloaded(f"#include <stdlib.h>\nint MPIX_Query_cuda_support() {{ {answer}; }}")
+            run = self.launch(dat(grids=[(1, 2)]), [*prefix, XHPL, f"--backend={BACKEND}"], ranks=2)
+            self.assertIn("PASSED", run.stdout, run.stderr)
+
+    def test_the_blocking_can_follow_nb(self):
+        run = self.xhpl(dat([1100], [37, 600, 9000]), "--blocking=nb", status=1)
+        self.assertEqual([(test["status"], test.get("panel_width")) for test in self.json()["tests"]],
+                         [("passed", 37), ("passed", 600), ("skipped", None)])
+        self.assertIn("--blocking=nb takes an NB of at most 8192", run.stdout)
+
+    def test_a_profile_has_every_phase_of_every_rank_and_counts_the_traffic(self):
+        n, p, q = 768, 3, 2
+        run = self.xhpl(dat([n], [16], [(p, q)]), "--profile", "--blocking=nb", "--pivoting=gathered", ranks=p * q)
+        self.assertEqual(len(re.findall(RAMBLE, run.stdout)), 1)
+        self.assertEqual(re.findall(r"(?m)^(\d) +(?:\d+\.\d+ +){8}\d+$", run.stdout), list("012345"))
+        test = self.json()["tests"][0]
+        self.assertEqual([(rank["row"], rank["column"]) for rank in test["profile"]], [divmod(i, q) for i in range(p * q)])
+        for rank in test["profile"]:
+            self.assertEqual([seconds > 0 for seconds in rank["seconds"].values()], [True] * 7, rank)
+            self.assertAlmostEqual(rank["row_bytes"] / (8 * n * n / (2 * p) * (1 - 1 / q)), 1.1, delta=0.15)
+
     def test_json_in_a_pipe_is_one_document(self):
         script = '"$@" --json=/dev/fd/3 3>&1 >/dev/null | cat > out.json'
         self.launch(dat([20, 30]), ["sh", "-c", script, "sh", XHPL, f"--backend={BACKEND}"], ranks=1)
@@ -212,6 +265,7 @@ class XhplTest(unittest.TestCase):
             self.assertRegex(run.stdout, r"(?s)N = 17000 does not fit .* and has [01]\.\d\d GiB.*PASSED", run.stderr)
 
     def test_bad_input_is_reported_once_and_stops_every_rank(self):
+        pair = dat(grids=[(1, 2)])
         for text, options, status, message in (
                 (None, [], 1, "cannot read HPL.dat: No such file"),
                 (dat(["10,000"]), [], 1, "HPL.dat:6:1: error: N is ambiguous"),
@@ -222,6 +276,15 @@ class XhplTest(unittest.TestCase):
                 (dat(), ["--fp64=emulated", "--moduli=11"], 2, "--moduli takes 12 to 15, not `11`"),
                 (dat(), ["--moduli=14"], 2, "--moduli needs --fp64=emulated"),
                 (dat(), ["--backend=cpu", "--fp64=emulated"], 1, "--fp64=emulated needs the CUDA back end"),
+                (dat(), ["--emulate-from=100"], 2, "--emulate-from needs --fp64=emulated"),
+                (dat(), ["--transport=rdma"], 2, "--transport takes auto, nccl, mpi, host or ipc, not `rdma`"),
+                (dat(), ["--timeout=1m"], 2, "--timeout takes a positive whole number, not `1m`"),
+                (dat(), ["--bind=0:"], 2, "--bind takes auto, none or cores for each rank"),
+                (dat(), ["--node-grid=4"], 2, "--node-grid takes auto, none or a shape"),
+                (pair, ["--bind=0"], 1, "--bind lists cores for 1 ranks, and this node has more"),
+                (pair, ["--bind=8000:8001"], 1, "cannot bind to cores 8000"),
+                (pair, ["--node-grid=2x1"], 1, "--node-grid=2x1 does not divide the 1 x 2 grid"),
+                (pair, ["--backend=cpu", "--transport=nccl"], 1, "--transport=nccl does not work here: it needs the CUDA"),
                 (dat(), ["--input"], 2, "--input needs a value"),
                 (dat(), ["HPL.dat"], 2, "unknown argument `HPL.dat`")):
             (self.folder / "out.json").write_text('{"ok": true}')

@@ -71,8 +71,8 @@ static void multiply(const double* a, double* c) {
               cudaDeviceSynchronize() == cudaSuccess,
           "multiply");
 #elif defined(DGEMM_IS_CBLAS)
-  enum { kByColumns = 102, kPlain = 111, kTransposed = 112 };
-  DGEMM(kByColumns, kPlain, kTransposed, kSize, kSize, kDepth, kOne, a, kSize, a, kSize, kOne, c, kSize);
+  enum { kDistributeds = 102, kPlain = 111, kTransposed = 112 };
+  DGEMM(kDistributeds, kPlain, kTransposed, kSize, kSize, kDepth, kOne, a, kSize, a, kSize, kOne, c, kSize);
 #else
   const F77_INTEGER size = kSize;
   const F77_INTEGER depth = kDepth;
