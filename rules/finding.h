@@ -33,6 +33,8 @@ struct Fix {
   std::vector<Edit> edits;
   /// Leftovers of an earlier build, which make will make again.
   Strings removals;
+  /// Files that are in make's way, but that the user may have edited. They go too, and a copy is kept.
+  Strings set_aside;
   /// If set, the fix changes the user's stack, and is applied only when this option is given.
   std::string needs_option;
   /// The edits name new libraries, so whatever fault those bring is this fix's to mend too.
@@ -50,6 +52,9 @@ struct Finding {
   std::string advice;  ///< What to do if there is no fix.
   Strings symbols;
   Strings files;
+  /// The libraries or files that are at fault, where `files` also lists evidence or several share one cause.
+  /// Waivers and baselines must cover each of them.
+  Strings culprits;
   std::vector<SourceEdit> source_edits;
 
   /// What the finding is about; with the rule, it identifies the finding from one replay to the next.
@@ -69,6 +74,8 @@ struct Report {
   /// Lines that say what was examined: which benchmark, which linker.
   Strings context;
   Findings findings;
+  /// Faults that there may be behind the errors. They matter only once all of those errors are excused.
+  Findings unchecked;
   /// Why the result is partial. A partial result is never reported as clean.
   Strings unknown;
 };

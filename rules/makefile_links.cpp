@@ -1,6 +1,7 @@
 #include "rules/makefile_links.h"
 
 #include "linkcheck/driver/compile.h"
+#include "linkcheck/make/make_plan.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -8,18 +9,6 @@
 
 namespace rules {
 namespace {
-
-bool is_link(const Command& command) {
-  const bool has_inputs = find_first(command.arguments, [](const Argument& argument) {
-                            return argument.kind != Argument::Kind::Option;
-                          }) != nullptr;
-  return dialect_of(command.tool.text) != Dialect::Unknown && has_inputs &&
-         !command.has("-c -S -E -M -MM -dc -dw -ptx -cubin -dlink -lib");
-}
-
-bool is_compilation(const Command& command) {
-  return dialect_of(command.tool.text) != Dialect::Unknown && command.has("-c -dc -dlink");
-}
 
 class MakefileChecker {
  public:
@@ -29,71 +18,27 @@ class MakefileChecker {
   }
 
   Report check(const std::string& target) {
-    std::vector<Command> commands = dry_run_commands(target, {});
-    if (std::none_of(commands.begin(), commands.end(), is_link))
-      commands = dry_run_commands(target, remake_everything());
-    if (std::none_of(commands.begin(), commands.end(), is_link)) {
+    Strings arguments = machine_.options.overrides;
+    if (!target.empty()) arguments.push_back(target);
+    plan_ = plan_make(machine_.toolchain, machine_.files(), path_, arguments, machine_.options.environment);
+    if (commands_of(MakeStep::Kind::Link).empty()) {
       throw Error(sformat("make runs no link command for {}",
                           target.empty() ? "the first target of " + name_ : target));
     }
-    std::vector<Command> compilations;
-    std::ranges::copy_if(commands, std::back_inserter(compilations), is_compilation);
-    compile_ahead(machine_.toolchain, compilations);
-    for (const Command& command : commands) {
-      if (is_link(command)) {
-        check_link(command);
-      } else if (is_compilation(command)) {
-        compile(command);
-      } else if (matches_any("ar *-ar", base_name(command.tool.text))) {
-        archive(command);
-      }
+    compile_ahead(machine_.toolchain, commands_of(MakeStep::Kind::Compile));
+    for (const auto& [kind, command] : plan_.steps) {
+      if (kind == MakeStep::Kind::Compile) compile(command);
+      if (kind == MakeStep::Kind::Archive) archive(command);
+      if (kind == MakeStep::Kind::Link) check_link(command);
     }
     return std::move(report_);
   }
 
  private:
-  const Outcome& ask_make(const Strings& more) {
-    Strings words{"make", "-n", "-w", "-f", base_name(path_)};
-    append(words, machine_.options.overrides);
-    append(words, more);
-    return machine_.toolchain.ask(words, Command::context(folder_of(path_), machine_.options.environment));
-  }
-
-  /// For a target that is up to date. -B alone would really remake the included makefiles.
-  Strings remake_everything() {
-    Strings options{"-B"};
-    const std::string database = ask_make({"-p", "-q"}).output;
-    for (const std::string& file : split_blanks(between(database, "\nMAKEFILE_LIST :=", "\n")))
-      append(options, {"-o", file});
-    return options;
-  }
-
-  std::vector<Command> dry_run_commands(const std::string& target, Strings options) {
-    if (!target.empty()) options.push_back(target);
-    const Outcome& answer = ask_make(options);
-    if (answer.status != 0) throw Error(sformat("make cannot evaluate {}: {}", name_, trim(answer.errors)));
-    const Environment& environment = machine_.options.environment;
+  std::vector<Command> commands_of(MakeStep::Kind kind) const {
     std::vector<Command> commands;
-    Strings folders{folder_of(path_)};
-    for (const std::string& line : split(replace_all(answer.output, "\\\n", " "), '\n')) {
-      if (has_text(line, ": Entering directory '"))
-        folders.emplace_back(between(line + '\n', "directory '", "'\n"));
-      if (has_text(line, ": Leaving directory '") && folders.size() > 1) folders.pop_back();
-      // Only a line that starts a tool of ours has its substitutions run.
-      const Strings words = split_blanks(line);
-      if (std::none_of(words.begin(), words.end(), [](const std::string& word) {
-            return dialect_of(word) != Dialect::Unknown || matches_any("ar *[-/]ar", word);
-          })) {
-        continue;
-      }
-      std::string folder = folders.back();
-      const auto substitute = [&](const std::string& script) {
-        return machine_.toolchain.run_shell(script, folder, environment);
-      };
-      for (const Words& simple : split_commands(TracedText(line), {folder, environment, substitute})) {
-        if (simple[0].text == "cd" && simple.size() == 2) folder = join_path(folder, simple[1].text);
-        commands.push_back(Command::parse(simple, folder, environment));
-      }
+    for (const MakeStep& step : plan_.steps) {
+      if (step.kind == kind) commands.push_back(step.command);
     }
     return commands;
   }
@@ -188,6 +133,7 @@ class MakefileChecker {
       if (finding.fix) finding.advice = std::exchange(finding.fix, std::nullopt)->summary;
       report_.findings.push_back(std::move(finding));
     }
+    append(report_.unchecked, std::move(mended.report.unchecked));
     for (const std::string& reason : mended.report.unknown) add_once(report_.unknown, reason);
     planned_.planned_binaries[output_of(command, "a.out")] = mended.replay->link()->output;
   }
@@ -196,6 +142,7 @@ class MakefileChecker {
   std::string name_;
   std::string path_;
   Sources sources_;
+  MakePlan plan_;
   Subject planned_;  ///< Holds what the steps so far will have made.
   Report report_;
 };

@@ -1,178 +1,207 @@
+// One fault often hides the next: with no compiler there is no link to judge, and with no BLAS there is
+// nothing to load. To name them all in one pass, we assume a fix for each fault and look again.
+//
+// This is a depth-first search over states of the user's text. In each state the checks run in the order in
+// which faults strike. At the first error that has candidate fixes, each is applied to a copy of the text in
+// turn, and the search goes on from the first state in which that error is gone. Warnings are mended in the
+// same way, but only in a state whose errors have all been seen, so that the fix of a warning cannot hide an
+// error. The search ends in the first state in which nothing more can be mended.
+//
+// A state is a dead end if one of our own fixes has done harm: it brought in a library with a fault that
+// cannot be mended, or it brought back a fault that an earlier fix had removed. The search then returns to
+// that fix and tries the next candidate. If none is left, the finding is reported with no fix. No state is
+// entered twice, and the number of replays is bounded, so the search always ends.
+//
+// The report describes the text as the user has it. Each position is mapped back through the edits. A fault
+// in a library that a fix brought in is not the user's, so it gets no finding; its fix is appended to that
+// one.
 #include "rules/mend.h"
 
 #include <set>
 
+#include "linkcheck/support/edits.h"
 #include "linkcheck/support/error.h"
-#include "rules/rule.h"
+#include "rules/unchecked.h"
 
 namespace rules {
 namespace {
 
-/// Far more than any real file needs; it bounds the search when many candidates fail.
+/// Far more than any real file needs.
 constexpr int kReplayLimit = 400;
 
-/// A fix that has been assumed.
+/// A fix that has been assumed. Steps are known by their place on the path from the user's text.
 struct Step {
   Finding finding;
   Fix fix;
   std::optional<std::size_t> parent;  ///< The step whose new library had this fault.
+  Findings open_errors;               ///< If this mends a warning: the errors that had no fix at that point.
 };
 
-/// Sorts the edits and merges removals that share a blank. False if they cannot all be made.
-bool normalise(std::vector<Edit>& edits) {
-  if (std::any_of(edits.begin(), edits.end(), [](const Edit& edit) { return !edit.span; })) return false;
-  std::stable_sort(edits.begin(), edits.end(), [](const Edit& a, const Edit& b) { return a.span < b.span; });
-  std::vector<Edit> merged;
-  for (const Edit& edit : edits) {
-    if (merged.empty() || merged.back().span.file != edit.span.file ||
-        merged.back().span.end <= edit.span.begin) {
-      merged.push_back(edit);
-    } else if (edit.replacement.empty()) {
-      merged.back().span.end = std::max(merged.back().span.end, edit.span.end);
-    } else if (merged.back().replacement != edit.replacement) {
-      return false;
-    }
-  }
-  edits = std::move(merged);
-  return true;
-}
-
-/// Where a span was before the edits. `written` is set if it lies in text that they wrote.
-Span before_edits(Span span, const std::vector<Edit>& edits, bool& written) {
-  const auto map = [&](std::uint32_t offset, bool is_end) {
-    std::int64_t shift = 0;
-    for (const Edit& edit : edits) {
-      if (edit.span.file != span.file) continue;
-      const std::int64_t begin = edit.span.begin + shift;
-      const std::int64_t end = begin + static_cast<std::int64_t>(edit.replacement.size());
-      if (is_end ? offset <= begin : offset < begin) break;
-      if (is_end ? offset <= end : offset < end) {
-        written = written || !is_end;
-        return is_end ? edit.span.end : edit.span.begin;
-      }
-      shift = end - edit.span.end;
-    }
-    return static_cast<std::uint32_t>(offset - shift);
+struct Progress {
+  enum class Kind {
+    Finished,  ///< The search has reached its last state.
+    DeadEnd,   ///< `culprit` has to be undone.
+    NoFix,     ///< No candidate held, so the finding stands and the search stays in its state.
   };
-  const std::uint32_t begin = map(span.begin, false);
-  return {span.file, begin, std::max(begin, map(span.end, true))};
+  Kind kind = Kind::Finished;
+  std::size_t culprit = 0;
+};
+
+using Key = std::pair<std::string, std::string>;
+Key key_of(const Finding& finding) { return {finding.rule, finding.subject}; }
+
+bool is_same_fault(const Finding& earlier, const Finding& later) {
+  const bool shares_symbols =
+      std::find_first_of(later.symbols.begin(), later.symbols.end(), earlier.symbols.begin(),
+                         earlier.symbols.end()) != later.symbols.end();
+  return key_of(later) == key_of(earlier) && later.severity >= earlier.severity &&
+         (earlier.symbols.empty() || shares_symbols);
 }
 
-std::string key_of(const Finding& finding) { return finding.rule + ' ' + finding.subject; }
+bool has_fault(const Findings& findings, const Finding& fault) {
+  return find_first(findings, [&](const Finding& other) { return is_same_fault(fault, other); }) != nullptr;
+}
 
-bool persists(const Finding& finding, const Findings& later) {
-  return std::any_of(later.begin(), later.end(), [&](const Finding& other) {
-    const bool shares_symbols =
-        std::find_first_of(other.symbols.begin(), other.symbols.end(), finding.symbols.begin(),
-                           finding.symbols.end()) != other.symbols.end();
-    return key_of(other) == key_of(finding) && other.severity >= finding.severity &&
-           (finding.symbols.empty() || shares_symbols);
-  });
+Findings run_check(const RuleFamily& family, Replay& replay) {
+  Findings findings;
+  if (family.check != nullptr) family.check(replay, findings);
+  return findings;
+}
+
+Strings identity_of(const Subject& subject) {
+  Strings parts = subject.removed;
+  for (const SourceFile& file : subject.sources.files()) parts.push_back(file.text);
+  return parts;
 }
 
 class Mender {
  public:
-  Mender(Machine& machine, Assume assume) : machine_(machine), assume_(assume) {}
+  Mender(Machine& machine, Assume assume, std::span<const RuleFamily* const> families)
+      : machine_(machine), assume_(assume), families_(families) {}
 
   Mended run(const Subject& subject) {
     auto first = std::make_unique<Replay>(machine_, subject);
     original_ = first->subject().sources;
+    name_ = original_.files().empty() ? subject.path : original_.file(1).name;
     search(first, {});
     return {make_report(), std::move(original_), std::move(final_)};
   }
 
  private:
-  /// The step that is to blame for a dead end; none if the search got through.
-  using Blame = std::optional<std::size_t>;
-
-  /// `hopeless` holds the findings whose fixes have all failed.
-  Blame search(std::unique_ptr<Replay>& replay, std::set<std::string> hopeless) {
-    Findings all;
-    for (const RuleFamily* family : rule_families()) {
-      for (Finding& finding : check(*family, *replay)) {
-        if (finding.candidates && finding.severity != Severity::Note &&
-            hopeless.insert(key_of(finding)).second) {
-          if (const std::optional<Blame> outcome = try_fixes(*replay, *family, finding, hopeless))
-            return *outcome;
+  /// `tried` holds the findings on this path whose fixes have all failed.
+  Progress search(std::unique_ptr<Replay>& replay, std::set<Key> tried) {
+    entered_.insert(identity_of(replay->subject()));
+    std::vector<std::pair<const RuleFamily*, Finding>> warnings;
+    Findings open;
+    for (const RuleFamily* family : families_) {
+      for (Finding& finding : run_check(*family, *replay)) {
+        if (has_come_back(finding)) return {Progress::Kind::DeadEnd, steps_.size() - 1};
+        if (finding.severity == Severity::Error && !is_left_alone(finding)) {
+          const Progress progress = try_fixes(*replay, *family, {finding}, tried);
+          if (progress.kind != Progress::Kind::NoFix) return progress;
+          if (const auto author = author_of(finding.blame); author && finding.source_edits.empty())
+            return {Progress::Kind::DeadEnd, *author};
         }
-        if (const Blame author = author_of(finding.blame);
-            author && finding.severity == Severity::Error && finding.source_edits.empty()) {
-          return author;
-        }
-        all.push_back(std::move(finding));
+        if (finding.severity == Severity::Warning && !is_left_alone(finding))
+          warnings.emplace_back(family, finding);
+        open.push_back(std::move(finding));
       }
     }
-    remaining_ = std::move(all);
+    for (const auto& [family, warning] : warnings) {
+      Step step{.finding = warning, .open_errors = open};
+      std::erase_if(step.open_errors,
+                    [](const Finding& finding) { return finding.severity != Severity::Error; });
+      const Progress progress = try_fixes(*replay, *family, std::move(step), tried);
+      if (progress.kind != Progress::Kind::NoFix) return progress;
+    }
+    remaining_ = std::move(open);
     final_ = std::move(replay);
-    return std::nullopt;
+    return {Progress::Kind::Finished};
   }
 
-  /// The outcome of the search that went on from a fix; none if no fix held.
-  std::optional<Blame> try_fixes(Replay& replay, const RuleFamily& family, Finding& finding,
-                                 std::set<std::string> hopeless) {
-    hopeless.erase(key_of(finding));
-    std::vector<Fix> fixes = finding.candidates();
+  /// Completes `step` with each candidate fix of its finding in turn, and searches on from there.
+  Progress try_fixes(Replay& replay, const RuleFamily& family, Step step, std::set<Key>& tried) {
+    const Finding& finding = step.finding;
+    if (!finding.candidates || tried.contains(key_of(finding))) return {Progress::Kind::NoFix};
+    step.parent = author_of(finding.blame);
+    for (const Fix& fix : allowed_fixes(finding)) {
+      std::unique_ptr<Replay> next = replay_with(fix, replay.subject(), family, finding);
+      if (!next) continue;
+      step.fix = fix;
+      steps_.push_back(step);
+      const Progress progress = search(next, tried);
+      if (progress.kind == Progress::Kind::Finished) return progress;
+      steps_.pop_back();
+      if (progress.culprit < steps_.size()) return progress;
+    }
+    tried.insert(key_of(finding));
+    return {Progress::Kind::NoFix};
+  }
+
+  /// The candidates that can be made, with those that keep the user's stack first.
+  std::vector<Fix> allowed_fixes(const Finding& finding) const {
+    const bool options_assumed = assume_ == Assume::Anything && finding.severity == Severity::Error;
+    std::vector<Fix> fixes;
+    for (Fix& fix : finding.candidates()) {
+      std::optional<std::vector<Edit>> edits = normalised(fix.edits);
+      if (!edits || !(fix.needs_option.empty() || options_assumed)) continue;
+      fix.edits = std::move(*edits);
+      fixes.push_back(std::move(fix));
+    }
     std::stable_partition(fixes.begin(), fixes.end(),
                           [](const Fix& fix) { return fix.needs_option.empty(); });
-    for (Fix& fix : fixes) {
-      const bool allowed =
-          fix.needs_option.empty() || (assume_ == Assume::Anything && finding.severity == Severity::Error);
-      std::unique_ptr<Replay> next = allowed ? apply(replay.subject(), fix, family, finding) : nullptr;
-      if (!next) continue;
-      steps_.push_back({finding, fix, author_of(finding.blame)});
-      const Blame blame = search(next, hopeless);
-      if (!blame) return blame;
-      steps_.pop_back();
-      if (*blame < steps_.size()) return blame;
-    }
-    return std::nullopt;
+    return fixes;
   }
 
-  /// The replay after a fix; null if the fix cannot be made or leaves the fault in place.
-  std::unique_ptr<Replay> apply(Subject subject, Fix& fix, const RuleFamily& family, const Finding& finding) {
-    if (!normalise(fix.edits) || (fix.edits.empty() && fix.removals.empty()) || ++replays_ > kReplayLimit)
-      return nullptr;
+  /// The state after a fix; null if it has been entered before, cannot be evaluated, or still has the fault.
+  std::unique_ptr<Replay> replay_with(const Fix& fix, Subject subject, const RuleFamily& family,
+                                      const Finding& finding) {
     subject.sources.apply(fix.edits);
     subject.edited = subject.edited || !fix.edits.empty();
     append(subject.removed, fix.removals);
+    append(subject.removed, fix.set_aside);
+    append(subject.set_aside, fix.set_aside);
+    if (entered_.contains(identity_of(subject)) || ++replays_ > kReplayLimit) return nullptr;
     try {
       auto next = std::make_unique<Replay>(machine_, std::move(subject));
-      return persists(finding, check(family, *next)) ? nullptr : std::move(next);
+      return has_fault(run_check(family, *next), finding) ? nullptr : std::move(next);
     } catch (const Error&) {
       return nullptr;
     }
   }
 
-  static Findings check(const RuleFamily& family, Replay& replay) {
-    Findings findings;
-    if (family.check != nullptr) family.check(replay, findings);
-    return findings;
+  bool has_come_back(const Finding& finding) const {
+    return find_first(steps_, [&](const Step& step) { return is_same_fault(step.finding, finding); }) !=
+           nullptr;
   }
 
-  Blame author_of(Span span) const {
-    for (std::size_t step = steps_.size(); span && step-- > 0;) {
-      bool written = false;
-      span = before_edits(span, steps_[step].fix.edits, written);
-      if (written) return steps_[step].fix.brings_libraries ? Blame(step) : std::nullopt;
+  bool is_left_alone(const Finding& finding) const {
+    return assume_ == Assume::Automatic &&
+           !waivers_for(located(finding, steps_.size()), machine_.options.waivers).empty();
+  }
+
+  /// The step that wrote this word, if that step answers for the libraries that it names.
+  std::optional<std::size_t> author_of(Span word) const {
+    for (std::size_t step = steps_.size(); word && step-- > 0;) {
+      const EarlierSpan earlier = before_edits(word, steps_[step].fix.edits);
+      if (earlier.was_written) return steps_[step].fix.brings_libraries ? std::optional(step) : std::nullopt;
+      word = earlier.span;
     }
     return std::nullopt;
   }
 
-  /// Points a finding that was raised after `steps` fixes at the text as the user has it.
-  void locate(Finding& finding, std::size_t steps) const {
-    for (bool written = false; finding.span && steps-- > 0;)
-      finding.span = before_edits(finding.span, steps_[steps].fix.edits, written);
+  /// A finding that was raised after `steps` fixes, pointing at the text as the user has it.
+  Finding located(Finding finding, std::size_t steps) const {
+    while (finding.span && steps-- > 0)
+      finding.span = before_edits(finding.span, steps_[steps].fix.edits).span;
     if (finding.span && finding.span.file <= original_.files().size())
       finding.location = original_.locate(finding.span);
-    if (finding.location.file.empty())
-      finding.location.file = original_.files().empty() ? final_->subject().path : original_.file(1).name;
+    if (finding.location.file.empty()) finding.location.file = name_;
     finding.candidates = nullptr;
+    return finding;
   }
 
-  Report make_report() {
-    Report report{.unknown = final_->unknown()};
-    if (final_->hpl() != nullptr)
-      report.context.push_back(sformat("{} builds {}", original_.file(1).name, final_->hpl()->description()));
+  void append_fixes_to_parents() {
     for (std::size_t index = steps_.size(); index-- > 0;) {
       const Step& step = steps_[index];
       if (!step.parent) continue;
@@ -180,23 +209,42 @@ class Mender {
       whole.summary += "; then " + step.fix.summary;
       if (whole.needs_option.empty()) whole.needs_option = step.fix.needs_option;
     }
+  }
+
+  /// A finding of the state that step `index` started from, with that step's fix.
+  Finding mended_by(std::size_t index, const Finding& raised) const {
+    const Fix& fix = steps_[index].fix;
+    Finding finding = located(raised, index);
+    if (fix.needs_option.empty()) {
+      finding.fix = fix;
+    } else {
+      finding.advice += sformat("{}with `{}`, fix would {}", finding.advice.empty() ? "" : "; or, ",
+                                fix.needs_option, fix.summary);
+    }
+    return finding;
+  }
+
+  Report make_report() {
+    Report report{.unknown = final_->unknown()};
+    if (replays_ > kReplayLimit) {
+      report.unknown.push_back(
+          sformat("the search for fixes stopped after {} tries, so more faults may be hidden", kReplayLimit));
+    }
+    if (final_->hpl() != nullptr)
+      report.context.push_back(sformat("{} builds {}", name_, final_->hpl()->description()));
+    append_fixes_to_parents();
     for (std::size_t index = 0; index < steps_.size(); ++index) {
-      Step& step = steps_[index];
-      if (step.parent) continue;
-      locate(step.finding, index);
-      if (step.fix.needs_option.empty()) {
-        step.finding.fix = step.fix;
-      } else {
-        step.finding.advice +=
-            sformat("{}with `{}`, fix would {}", step.finding.advice.empty() ? "" : "; or, ",
-                    step.fix.needs_option, step.fix.summary);
+      if (!steps_[index].parent) report.findings.push_back(mended_by(index, steps_[index].finding));
+    }
+    for (const Finding& finding : remaining_) report.findings.push_back(located(finding, steps_.size()));
+    // An error that went away with a warning's fix is still an error of the user's text.
+    for (std::size_t index = steps_.size(); index-- > 0;) {
+      for (const Finding& error : steps_[index].open_errors) {
+        if (!has_fault(report.findings, error)) report.findings.push_back(mended_by(index, error));
       }
-      report.findings.push_back(step.finding);
     }
-    for (Finding& finding : remaining_) {
-      locate(finding, steps_.size());
-      report.findings.push_back(std::move(finding));
-    }
+    for (const Finding& doubt : find_unchecked(*final_, remaining_))
+      report.unchecked.push_back(located(doubt, steps_.size()));
     std::stable_sort(report.findings.begin(), report.findings.end(), [](const Finding& a, const Finding& b) {
       return std::pair(a.severity == Severity::Note, a.stage) <
              std::pair(b.severity == Severity::Note, b.stage);
@@ -206,17 +254,21 @@ class Mender {
 
   Machine& machine_;
   Assume assume_;
+  std::span<const RuleFamily* const> families_;
   Sources original_;
+  std::string name_;
   std::vector<Step> steps_;
+  std::set<Strings> entered_;
+  int replays_ = 0;
   Findings remaining_;
   std::unique_ptr<Replay> final_;
-  int replays_ = 0;
 };
 
 }  // namespace
 
-Mended mend(Machine& machine, const Subject& subject, Assume assume) {
-  return Mender(machine, assume).run(subject);
+Mended mend(Machine& machine, const Subject& subject, Assume assume,
+            std::span<const RuleFamily* const> families) {
+  return Mender(machine, assume, families).run(subject);
 }
 
 std::vector<std::pair<const SourceFile*, const SourceFile*>> Mended::changed_files() const {
@@ -238,6 +290,8 @@ Report report_with_rest(Machine& machine, const Mended& automatic) {
   }
   std::erase_if(report.findings, is_left);
   Report rest = mend(machine, automatic.replay->subject(), Assume::Anything).report;
+  report.unchecked = std::move(rest.unchecked);
+  report.unknown = std::move(rest.unknown);
   for (Finding& finding : rest.findings) {
     // These fixes rest on one that was only assumed.
     if (finding.fix) finding.advice = std::exchange(finding.fix, std::nullopt)->summary;
@@ -248,9 +302,7 @@ Report report_with_rest(Machine& machine, const Mended& automatic) {
 
 Findings examine(Replay& replay) {
   Findings findings;
-  for (const RuleFamily* family : rule_families()) {
-    if (family->check != nullptr) family->check(replay, findings);
-  }
+  for (const RuleFamily* family : rule_families()) append(findings, run_check(*family, replay));
   for (Finding& finding : findings) finding.candidates = nullptr;
   return findings;
 }

@@ -5,6 +5,7 @@
 
 #include "rules/finding.h"
 #include "rules/replay.h"
+#include "rules/rule.h"
 
 namespace rules {
 
@@ -19,13 +20,14 @@ struct Mended {
 };
 
 enum class Assume {
-  /// Only fixes that may be applied: the result can be written out.
+  /// Only fixes that may be applied, and none for a waived finding: the result can be written out.
   Automatic,
-  /// Also those that need an option, so that the faults behind them come to light.
+  /// Also those that need an option or are waived, so that the faults behind them come to light.
   Anything,
 };
 
-Mended mend(Machine& machine, const Subject& subject, Assume assume);
+Mended mend(Machine& machine, const Subject& subject, Assume assume,
+            std::span<const RuleFamily* const> families = rule_families());
 
 /// What an automatic mending fixed, and then all that is left, with the options that would fix it.
 Report report_with_rest(Machine& machine, const Mended& automatic);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "linkcheck/support/environment.h"
+#include "rules/waiver.h"
 
 namespace rules {
 
@@ -25,6 +26,7 @@ struct Options {
   Strings overrides;  ///< VAR=value.
   std::string tree;
   bool bundled_solver = false;
+  std::vector<Waiver> waivers;
 };
 
 }  // namespace rules

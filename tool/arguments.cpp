@@ -14,6 +14,9 @@
 namespace tool {
 namespace {
 
+const std::map<std::string, Format> kFormats{
+    {"text", Format::Text}, {"json", Format::Json}, {"sarif", Format::Sarif}, {"junit", Format::Junit}};
+
 /// Values that need more work once CLI11 has collected them.
 struct Raw {
   Strings positional;
@@ -96,8 +99,7 @@ class CommandLine {
       arguments_.command = command;
       arguments_.command_name = name;
     });
-    app->add_option("--format", raw_.format, "How to report")
-        ->check(CLI::IsMember({"text", "json", "sarif", "junit"}));
+    app->add_option("--format", raw_.format, "How to report")->check(CLI::IsMember(kFormats));
     app->add_option("--fail-on", raw_.fail_on, "The least severity that gives exit status 1")
         ->check(CLI::IsMember({"error", "warning"}));
     app->add_option("--config", raw_.config, "Take waivers from here (default: ./.hpl-doctor.toml)")
@@ -266,7 +268,7 @@ class CommandLine {
     if (!raw_.baseline.empty()) arguments_.baseline = Baseline(raw_.baseline);
     if (raw_.config.empty() && !std::filesystem::is_regular_file(kUsualConfig)) return;
     Settings settings = read_settings(raw_.config.empty() ? kUsualConfig : raw_.config);
-    arguments_.waivers = std::move(settings.waivers);
+    arguments_.options.waivers = std::move(settings.waivers);
     append(arguments_.policy.environments, std::move(settings.environments));
   }
 
@@ -278,10 +280,7 @@ class CommandLine {
     options.bundled_solver = !raw_.solver.empty();
     arguments_.build.smoke_run = !raw_.no_run;
     arguments_.fail_on = raw_.fail_on == "error" ? Severity::Error : Severity::Warning;
-    arguments_.format = raw_.format == "json"    ? Format::Json
-                        : raw_.format == "sarif" ? Format::Sarif
-                        : raw_.format == "junit" ? Format::Junit
-                                                 : Format::Text;
+    arguments_.format = kFormats.at(raw_.format);
     for (const std::string& word : raw_.positional) {
       (matches_any("[A-Za-z_]*=*", word) && !std::filesystem::exists(word) ? options.overrides
                                                                            : arguments_.files)
@@ -320,5 +319,16 @@ class CommandLine {
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Strings& words) { return CommandLine().parse(words); }
+
+Arguments report_arguments(const Strings& words) {
+  Arguments arguments{.command_name = words.empty() ? "" : words[0]};
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    const std::string option = *word == "--format" && word + 1 != words.end() ? "--format=" + word[1] : *word;
+    for (const auto& [name, format] : kFormats) {
+      if (option == "--format=" + name) arguments.format = format;
+    }
+  }
+  return arguments;
+}
 
 }  // namespace tool

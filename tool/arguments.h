@@ -59,7 +59,6 @@ struct Arguments {
   RunSettings run;
   ImageRequest image;
   ImagePolicy policy;
-  std::vector<Waiver> waivers;
   Baseline baseline;
 };
 
@@ -69,5 +68,8 @@ constexpr int kCannotAnalyse = 2;
 
 /// None if it only asked for help or the version, which is then printed. Throws Error on wrong usage.
 std::optional<Arguments> parse_arguments(const Strings& words);
+
+/// Only the command's name and the format, which can be had even from words that parse_arguments() refuses.
+Arguments report_arguments(const Strings& words);
 
 }  // namespace tool

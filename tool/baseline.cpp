@@ -4,6 +4,7 @@
 
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
+#include "linkcheck/support/path.h"
 #include "tool/render/renderers.h"
 
 namespace tool {
@@ -22,8 +23,11 @@ Baseline::Baseline(const std::string& path) {
     const Json report = Json::parse(read_file(path));
     if (report.at("schema") != kJsonSchema)
       throw Error(sformat("--baseline: {} is not a report of schema {}", path, kJsonSchema));
+    if (report.value("refused", false))
+      throw Error(sformat("--baseline: {} is the report of a command that was refused", path));
     // A report that was itself made against a baseline lists the old findings apart.
-    for (const Json& list : {report.at("findings"), report.value("known", Json::array())}) {
+    for (const Json& list : {report.at("findings"), report.value("known", Json::array()),
+                             report.value("unchecked", Json::array())}) {
       for (const Json& finding : list) {
         Known known{.files = finding.at("files"), .symbols = finding.at("symbols")};
         known.files.insert(finding.at("location").at("file").get<std::string>());
@@ -43,7 +47,13 @@ bool Baseline::has(const Finding& finding) const {
   const auto [first, last] = known_.equal_range(identity(finding.rule, finding.subject, finding.message));
   return std::any_of(first, last, [&](const auto& entry) {
     const Known& known = entry.second;
+    const auto is_listed = [&](const std::string& culprit) {
+      return find_first(known.files, [&](const std::string& file) {
+               return base_name(file) == base_name(culprit);
+             }) != nullptr;
+    };
     return finding.severity <= known.severity && known.files.contains(finding.location.file) &&
+           std::all_of(finding.culprits.begin(), finding.culprits.end(), is_listed) &&
            std::all_of(finding.symbols.begin(), finding.symbols.end(),
                        [&](const std::string& symbol) { return known.symbols.contains(symbol); });
   });

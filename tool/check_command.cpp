@@ -48,7 +48,9 @@ Report check_elf(Machine& machine, const Arguments& arguments, const std::string
   if (options.sysroot.empty()) subject.folder = options.folder;
 
   Mended mended = mend(machine, subject, Assume::Anything);
-  for (Finding& finding : mended.report.findings) finding.location.file = name;
+  for (Findings* list : {&mended.report.findings, &mended.report.unchecked}) {
+    for (Finding& finding : *list) finding.location.file = name;
+  }
   if (arguments.show_tree) append(mended.report.context, render_library_tree(*mended.replay->load()));
   return std::move(mended.report);
 }

@@ -13,15 +13,32 @@ namespace tool {
 namespace {
 
 void write_out(const Mended& mended, Result& result) {
+  const Subject& subject = mended.replay->subject();
+  for (const std::string& path : subject.set_aside)
+    result.outcome.push_back(sformat("kept {} as {}", path, keep_copy(path)));
   // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
   if (const TreeBuild* tree = mended.replay->tree()) {
-    for (const std::string& path : remove_products(tree->top(), mended.replay->subject().removed))
+    for (const std::string& path : remove_products(tree->top(), subject.removed))
       result.report.unknown.push_back(sformat("{} was not removed, since it is no file of this tree", path));
   }
   for (const auto& [before, after] : mended.changed_files()) {
     const std::string backup = replace_text(*before, after->text);
     result.outcome.push_back(sformat("wrote {}; the old file is {}", before->name, backup));
   }
+}
+
+void show_changes(const Arguments& arguments, const Mended& mended, Result& result) {
+  std::string diff;
+  for (const auto& [before, after] : mended.changed_files())
+    diff += render_diff(before->name, before->text, after->text);
+  if (arguments.format == Format::Text) print(stdout, diff);
+  result.facts.push_back({"diff", diff});
+  const Subject& subject = mended.replay->subject();
+  for (const std::string& path : subject.removed) {
+    result.outcome.push_back(
+        sformat("would remove {}{}", path, contains(subject.set_aside, path) ? ", keeping a copy" : ""));
+  }
+  result.outcome.emplace_back("nothing was written");
 }
 
 int fix_file(Machine& machine, const Arguments& arguments, const std::string& name) {
@@ -33,17 +50,13 @@ int fix_file(Machine& machine, const Arguments& arguments, const std::string& na
   const FolderLock lock(folder_of(path));
   const Mended mended = mend(machine, Subject::make_arch(name, machine.options.folder), Assume::Automatic);
   Result result{.report = report_with_rest(machine, mended), .mended = true};
-  if (!arguments.diff) {
+  result.facts.push_back({"removed", mended.replay->subject().removed});
+  if (arguments.diff) {
+    show_changes(arguments, mended, result);
+  } else {
     write_out(mended, result);
-    return conclude(arguments, result);
   }
-  std::string diff;
-  for (const auto& [before, after] : mended.changed_files())
-    diff += render_diff(before->name, before->text, after->text);
-  if (arguments.format == Format::Text) print(stdout, diff);
-  result.facts.push_back({"diff", diff});
-  result.outcome.emplace_back("nothing was written");
-  return conclude(arguments, result, stderr);
+  return conclude(arguments, result, arguments.diff ? stderr : stdout);
 }
 
 int fix_link_command(Machine& machine, const Arguments& arguments) {

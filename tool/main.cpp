@@ -1,9 +1,8 @@
 #include <csignal>
-#include <cstdio>
 
 #include "linkcheck/support/process.h"
 #include "tool/arguments.h"
-#include "tool/render/terminal.h"
+#include "tool/result.h"
 
 int main(int argc, char** argv) {
   try {
@@ -15,7 +14,7 @@ int main(int argc, char** argv) {
     std::signal(interruption.signal, SIG_DFL);
     std::raise(interruption.signal);
   } catch (const std::exception& problem) {
-    std::fprintf(stderr, "hpl-doctor: %s\n", tool::printable(problem.what()).c_str());
+    return tool::refuse({argv + 1, argv + argc}, problem.what());
   }
   return tool::kCannotAnalyse;
 }

@@ -5,6 +5,26 @@
 #include "tool/render/terminal.h"
 
 namespace tool {
+namespace {
+
+/// Marks the waivers that excuse the finding as used, and returns the first; null if it stands.
+const Waiver* use_waivers(const Arguments& arguments, const Finding& finding, Result& result) {
+  const std::vector<const Waiver*> waivers = waivers_for(finding, arguments.options.waivers);
+  for (const Waiver* waiver : waivers) result.waived.try_emplace(waiver);
+  return waivers.empty() ? nullptr : waivers[0];
+}
+
+/// With no error left to fail the command, what the excused ones hid makes the result partial.
+void admit_what_is_unchecked(const Arguments& arguments, Result& result) {
+  const bool fails = result.exit_status(Severity::Error) == kFaultsFound;
+  for (const Finding& doubt : result.report.unchecked) {
+    if (use_waivers(arguments, doubt, result) != nullptr || arguments.baseline.has(doubt) || fails) continue;
+    add_once(result.report.unknown,
+             sformat("{} is not fully checked: {}", doubt.location.file, doubt.message));
+  }
+}
+
+}  // namespace
 
 int Result::exit_status(Severity fail_on) const {
   const bool fails = std::any_of(report.findings.begin(), report.findings.end(), [&](const Finding& finding) {
@@ -17,24 +37,25 @@ int Result::exit_status(Severity fail_on) const {
 void merge(Report& into, Report more) {
   append(into.context, std::move(more.context));
   append(into.findings, std::move(more.findings));
+  append(into.unchecked, std::move(more.unchecked));
   for (const std::string& reason : more.unknown) add_once(into.unknown, reason);
 }
 
 void excuse(const Arguments& arguments, Result& result) {
   for (Finding& finding : std::exchange(result.report.findings, {})) {
-    const Waiver* waiver =
-        find_first(arguments.waivers, [&](const Waiver& candidate) { return candidate.covers(finding); });
-    Findings& list = result.is_settled(finding)        ? result.report.findings
-                     : waiver != nullptr               ? result.waived[waiver]
-                     : arguments.baseline.has(finding) ? result.known
-                                                       : result.report.findings;
+    const Waiver* waiver = result.is_settled(finding) ? nullptr : use_waivers(arguments, finding, result);
+    const bool known = !result.is_settled(finding) && arguments.baseline.has(finding);
+    Findings& list = waiver != nullptr ? result.waived[waiver]
+                     : known           ? result.known
+                                       : result.report.findings;
     list.push_back(std::move(finding));
   }
 }
 
 int conclude(const Arguments& arguments, Result result, std::FILE* text_stream) {
   excuse(arguments, result);
-  for (const Waiver& waiver : arguments.waivers) {
+  admit_what_is_unchecked(arguments, result);
+  for (const Waiver& waiver : arguments.options.waivers) {
     if (!result.waived.contains(&waiver))
       result.report.findings.push_back(unused_waiver(waiver.rule, waiver.path, waiver.location));
   }
@@ -54,6 +75,13 @@ int conclude(const Arguments& arguments, Result result, std::FILE* text_stream) 
       break;
   }
   return status;
+}
+
+int refuse(const Strings& words, const std::string& reason) {
+  print(stderr, sformat("hpl-doctor: {}\n", printable(reason)));
+  const Arguments arguments = report_arguments(words);
+  if (arguments.format == Format::Text) return kCannotAnalyse;
+  return conclude(arguments, {.report = {.unknown = {reason}}, .facts = {{"refused", true}}});
 }
 
 }  // namespace tool

@@ -44,4 +44,7 @@ void excuse(const Arguments& arguments, Result& result);
 /// go elsewhere than standard output.
 int conclude(const Arguments& arguments, Result result, std::FILE* text_stream = stdout);
 
+/// Says why the command line `words` cannot be carried out, also as a report in the format that they ask for.
+int refuse(const Strings& words, const std::string& reason);
+
 }  // namespace tool

@@ -3,10 +3,8 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
-#include "linkcheck/image/selection.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
-#include "linkcheck/support/path.h"
 #include "rules/rule.h"
 
 namespace tool {
@@ -74,15 +72,6 @@ toml::table parse(const std::string& path) {
 }
 
 }  // namespace
-
-bool Waiver::covers(const Finding& finding) const {
-  const auto matches = [&](const std::string& file) {
-    return path_matches(path, file) || path_matches(path, tidy_path(file));
-  };
-  return finding.rule == rule &&
-         (matches(finding.location.file) ||
-          (!finding.files.empty() && std::all_of(finding.files.begin(), finding.files.end(), matches)));
-}
 
 Settings read_settings(const std::string& path) {
   const toml::table document = parse(path);

@@ -4,22 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "rules/finding.h"
 #include "rules/image/policy.h"
+#include "rules/waiver.h"
 
 namespace tool {
 
 using namespace rules;
-
-struct Waiver {
-  std::string rule;
-  std::string path;
-  std::string reason;
-  Location location;
-
-  /// By the file that the finding is in, or by all the files that it is about.
-  bool covers(const Finding& finding) const;
-};
 
 struct Settings {
   std::vector<Waiver> waivers;

@@ -58,6 +58,8 @@ std::string replace_text(const SourceFile& before, std::string_view text) {
   return before.name + suffix;
 }
 
+std::string keep_copy(const std::string& path) { return path + keep_entry(path); }
+
 Strings remove_products(const std::string& root, const Strings& paths) {
   const std::string real_root = fs::canonical(root);
   Strings left;

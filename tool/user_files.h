@@ -17,6 +17,9 @@ namespace tool {
 /// symbolic link stays, and its target changes. It refuses if the file no longer holds `before.text`.
 std::string replace_text(const linkcheck::SourceFile& before, std::string_view text);
 
+/// Keeps a copy of a file that is about to be removed, and returns its path.
+std::string keep_copy(const std::string& path);
+
 /// Removes files that a build in `root` made. A link is removed, and never its target. A path is left alone
 /// if it is a folder, or if it lies outside `root` once the links above it are followed; those are returned.
 linkcheck::Strings remove_products(const std::string& root, const linkcheck::Strings& paths);

@@ -12,11 +12,12 @@ namespace {
 
 constexpr std::string_view kJoinedToValue = "-o -L -l -I -D -U -x -u -z -T -e -B -J";
 constexpr std::string_view kFollowedByValue =
-    "-X[a-z]* -isystem -idirafter -iquote -isysroot -include -imacros -M[FTQ] --sysroot -target --param "
+    "-X[a-z]* -isystem -idirafter -iquote -isysroot -include -imacros -M[FTQJ] --sysroot -target --param "
     "-mllvm "
     "-module -fp-model -tp -rpath -arch -code -gencode -ccbin -std -cudart --cudart -rdc -maxrregcount "
     "--compiler-options --linker-options --compiler-bindir --gpu-architecture --gpu-code --generate-code "
-    "--output-file --default-stream --threads -dumpdir -dumpbase -specs";
+    "--output-file --default-stream --threads -dumpdir -dumpbase -specs -aux-info --serialize-diagnostics "
+    "-odir --output-directory -keep-dir --keep-dir";
 constexpr std::string_view kSourceSuffixes =
     "c cc cpp cxx c++ C cu i ii s S f F for FOR f77 f9[05] F9[05] f0[38] F0[38] cuf";
 constexpr std::string_view kPrefixCommands = "env ccache sccache distcc time nice";
@@ -118,6 +119,10 @@ std::vector<const Argument*> Command::matching(std::string_view patterns) const 
     if (matches_any(patterns, argument.text)) found.push_back(&argument);
   }
   return found;
+}
+
+bool Command::stops_before_link() const {
+  return has("-c --compile -S -E -M -MM -dc --device-c -dw -ptx -cubin -fatbin -dlink --device-link -lib");
 }
 
 Strings Command::words() const {

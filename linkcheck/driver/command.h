@@ -29,6 +29,8 @@ struct Command {
   /// The arguments whose text matches any of the patterns.
   std::vector<const Argument*> matching(std::string_view patterns) const;
   bool has(std::string_view patterns) const { return !matching(patterns).empty(); }
+  /// Whether a flag ends a compiler's work before the host linker runs.
+  bool stops_before_link() const;
   /// The tool and its arguments.
   Strings words() const;
 

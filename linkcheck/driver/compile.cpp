@@ -1,5 +1,6 @@
 #include "linkcheck/driver/compile.h"
 
+#include "linkcheck/driver/side_outputs.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/parallel.h"
 #include "linkcheck/support/path.h"
@@ -7,9 +8,7 @@
 namespace linkcheck {
 namespace {
 
-/// Options that only a link needs, or that would leave files behind.
-constexpr std::string_view kNotForCompiling =
-    "-o* -l* -L* -Wl,* -Xlinker=* -shared -M -M[MD]* -M[FTQP]* -save-temps* -keep --keep* -J* -module=*";
+constexpr std::string_view kOnlyForLinking = "-l* -L* -Wl,* -Xlinker=* -shared";
 constexpr std::chrono::seconds kCompileTimeLimit{600};
 
 }  // namespace
@@ -21,12 +20,11 @@ std::string compile_into_scratch(Toolchain& toolchain, const Command& command, c
     const Dialect dialect = dialect_of(toolchain.unwrap(command).command.tool.text);
     append(words, {dialect == Dialect::Gcc ? "-J" : "-module", modules, "-I" + modules});
   }
-  for (const Argument& argument : command.arguments) {
-    // The user's folder of modules is still read.
-    if (argument.text.starts_with("-J")) words.push_back("-I" + argument.text.substr(2));
-    if (argument.text.starts_with("-module=")) words.push_back("-I" + argument.words.back());
-    if (argument.kind == Argument::Kind::Option && !matches_any(kNotForCompiling, argument.text))
-      append(words, argument.words);
+  // The user's folder of modules is still read.
+  for (const Argument* folder : command.matching("-J* -module=*"))
+    words.push_back("-I" + (folder->text[1] == 'J' ? folder->text.substr(2) : folder->words.back()));
+  for (const Argument& option : options_that_write_nothing(command)) {
+    if (!matches_any(kOnlyForLinking, option.text)) append(words, option.words);
   }
   if (!command.has("-c -dc")) words.emplace_back("-c");
   words.push_back(source);
@@ -35,7 +33,7 @@ std::string compile_into_scratch(Toolchain& toolchain, const Command& command, c
   const std::string object =
       toolchain.scratch_path(command.folder + ' ' + join(words), base_name(source) + ".o");
   append(words, {"-o", object});
-  const Outcome& answer = toolchain.ask(words, command, kCompileTimeLimit);
+  const Outcome& answer = toolchain.ask_compiler(words, command, kCompileTimeLimit);
   if (answer.status == 0) return object;
   throw Error(
       sformat("{} does not compile, so there is no link to check: {}", source, first_complaint(answer)));

@@ -124,8 +124,7 @@ class DryRunner {
     const Command& command = result_.driver.command;
     const Dialect dialect = dialect_of(command.tool.text);
     if (dialect == Dialect::Linker) return run_linker_directly(command);
-    if (command.has("-c -S -E -dc -dw -ptx -cubin -lib"))
-      throw Error("this command does not link: it stops after compiling");
+    if (command.stops_before_link()) throw Error("this command does not link: it stops after compiling");
 
     HiddenInputs hidden = hide_inputs(toolchain_, command);
     Strings line;

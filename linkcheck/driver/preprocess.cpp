@@ -2,12 +2,13 @@
 
 #include <unistd.h>
 
+#include "linkcheck/driver/side_outputs.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
 namespace {
 
-constexpr std::string_view kNotForPreprocessing = "-o* -c -l* -L* -M -M[MD]* -M[FTQP]* -save-temps*";
+constexpr std::string_view kNotForPreprocessing = "-c -l* -L*";
 
 void read_directive(std::string_view line, Preprocessed& result) {
   const std::string_view rest = line.substr(line.find(' ') + 1);
@@ -96,12 +97,12 @@ Preprocessed preprocess(Toolchain& toolchain, const Command& compiler, const std
   Command command = result.driver.command;
   const Dialect dialect = dialect_of(command.tool.text);
   if (result.driver.tool_exists && (dialect == Dialect::Gcc || dialect == Dialect::Nvcc)) {
+    command.arguments = options_that_write_nothing(command);
     // The fewer the flags, the more often an edited command is a question that has been answered.
     std::erase_if(command.arguments, [](const Argument& argument) {
       const bool dead_include =
           argument.text.starts_with("-I/") && access(argument.text.c_str() + 2, F_OK) != 0;
-      return argument.kind != Argument::Kind::Option || dead_include ||
-             matches_any(kNotForPreprocessing, argument.text);
+      return dead_include || matches_any(kNotForPreprocessing, argument.text);
     });
     Strings extra = dialect == Dialect::Gcc ? Strings{"-E", "-dD"} : Strings{"-E", "-Xcompiler", "-dD"};
     // MPI's C++ bindings would pull in half the standard library.

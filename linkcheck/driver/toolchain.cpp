@@ -1,8 +1,10 @@
 #include "linkcheck/driver/toolchain.h"
 
 #include <filesystem>
+#include <future>
 
 #include "linkcheck/shell/shell.h"
+#include "linkcheck/support/confinement.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -13,6 +15,10 @@ namespace fs = std::filesystem;
 constexpr std::string_view kWrapperOptions =
     "-cc=* -cxx=* -fc=* -f77=* -f90=* -config=* -profile=* -static[-_]mpi -mt_mpi -nocompchk -ilp64 "
     "-link_mpi=*";
+/// Each of these makes a compiler write the file that it names.
+constexpr std::string_view kOutputVariables =
+    "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES CC_PRINT_OPTIONS_FILE CC_PRINT_HEADERS_FILE "
+    "CC_LOG_DIAGNOSTICS_FILE";
 constexpr std::string_view kComplaints =
     "*unrecognized* *unrecognised* *nknown*argument* *nknown*option* *nknown*switch* *nsupported* "
     "*bad*value* "
@@ -68,8 +74,30 @@ std::string first_complaint(const Outcome& answer) {
   return line != nullptr ? *line : std::string(trim(lines.front()));
 }
 
-const Outcome& Toolchain::ask(const Strings& arguments, const Command& context,
-                              std::chrono::seconds time_limit) {
+const Outcome& Toolchain::ask(const Strings& arguments, const Command& context) {
+  return answer_once(arguments, context, linkcheck::ask);
+}
+
+const Outcome& Toolchain::ask_compiler(const Strings& arguments, const Command& context,
+                                       std::chrono::seconds time_limit) {
+  return answer_once(arguments, context, [&](Invocation invocation) {
+    const std::string temporary = folder_of(scratch_path("temporary files", "name"));
+    invocation.time_limit = time_limit;
+    invocation.environment.set("TMPDIR", temporary);
+    invocation.environment.set("CCACHE_DISABLE", "1");
+    for (const std::string& name : split_blanks(kOutputVariables)) invocation.environment.unset(name);
+    // Confinement cannot be undone, so it gets a thread that ends with the compiler.
+    return std::async(std::launch::async,
+                      [&] {
+                        confine_writes_to(folder_of(temporary));
+                        return linkcheck::ask(invocation);
+                      })
+        .get();
+  });
+}
+
+const Outcome& Toolchain::answer_once(const Strings& arguments, const Command& context,
+                                      const std::function<Outcome(const Invocation&)>& start) {
   Strings key = arguments;
   key.push_back(context.folder);
   for (const auto& [name, value] : context.environment.variables()) key.push_back(name + '=' + value);
@@ -77,9 +105,9 @@ const Outcome& Toolchain::ask(const Strings& arguments, const Command& context,
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
   lock.unlock();
 
-  Invocation invocation{arguments, working_folder(context.folder), context.environment, time_limit};
+  Invocation invocation{arguments, working_folder(context.folder), context.environment};
   invocation.environment.set("LC_ALL", "C");  // We read the messages.
-  Outcome answer = linkcheck::ask(invocation);
+  Outcome answer = start(invocation);
   lock.lock();
   return answers_.try_emplace(std::move(key), std::move(answer)).first->second;
 }
@@ -143,7 +171,7 @@ const Outcome& Toolchain::ask_driver(Command& command, const Strings& extra,
   for (;;) {
     Strings words = command.words();
     append(words, extra);
-    const Outcome& answer = ask(words, command);
+    const Outcome& answer = ask_compiler(words, command);
     const std::size_t before = rejected.size();
     for (const std::string& line : split(answer.errors, '\n')) {
       const std::string lower = to_lower(line);

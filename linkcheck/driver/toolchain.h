@@ -39,9 +39,11 @@ struct Unwrapped {
 
 class Toolchain {
  public:
-  /// This, unwrap(), ask_driver() and scratch_path() may be called from several threads at once.
-  const Outcome& ask(const Strings& arguments, const Command& context,
-                     std::chrono::seconds time_limit = kQueryTimeLimit);
+  /// The `ask` functions, unwrap() and scratch_path() may be called from several threads at once.
+  const Outcome& ask(const Strings& arguments, const Command& context);
+  /// As ask(), for a compiler that is given the user's flags. It can write only into the scratch folder.
+  const Outcome& ask_compiler(const Strings& arguments, const Command& context,
+                              std::chrono::seconds time_limit = kQueryTimeLimit);
 
   Unwrapped unwrap(const Command& command);
 
@@ -65,6 +67,9 @@ class Toolchain {
     std::string mirror_top;
     std::string path;
   };
+
+  const Outcome& answer_once(const Strings& arguments, const Command& context,
+                             const std::function<Outcome(const Invocation&)>& start);
 
   std::mutex guard_;
   std::map<Strings, Outcome> answers_;

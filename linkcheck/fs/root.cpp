@@ -100,7 +100,7 @@ Entry FolderRoot::entry(const std::string& path) {
   if (!is_new || lstat(host_path(path).c_str(), &status) != 0) return found;
 
   found.modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
-  found.executable = (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
+  found.mode = status.st_mode & ALLPERMS;
   found.type = S_ISREG(status.st_mode)   ? FileType::File
                : S_ISDIR(status.st_mode) ? FileType::Folder
                : S_ISLNK(status.st_mode) ? FileType::Link

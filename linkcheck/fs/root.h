@@ -2,6 +2,8 @@
 // would mean after chroot, so neither `..` nor a symbolic link can lead outside.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -15,12 +17,17 @@ namespace linkcheck {
 
 enum class FileType { Missing, File, Folder, Link, Special };
 
+/// For a folder or product whose mode nothing records.
+constexpr unsigned kUsualMode = 0755;
+
 /// What lstat and readlink say.
 struct Entry {
   FileType type = FileType::Missing;
   std::string link_target;
-  std::int64_t modified = 0;  ///< Nanoseconds.
-  bool executable = false;
+  std::int64_t modified = 0;   ///< Nanoseconds.
+  unsigned mode = kUsualMode;  ///< The permission bits.
+
+  bool is_executable() const { return (mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0; }
 };
 
 struct Resolved {

@@ -27,7 +27,7 @@ Item item_with_mode(unsigned mode) {
                   : S_ISDIR(mode) ? FileType::Folder
                   : S_ISLNK(mode) ? FileType::Link
                                   : FileType::Special,
-          .executable = (mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0};
+          .mode = mode & ALLPERMS};
 }
 
 std::string path_in_image(std::string_view name) {
@@ -111,7 +111,7 @@ Entry TreeRoot::entry(const std::string& path) {
   const auto found = tree_.items().find(path);
   if (found == tree_.items().end()) return {};
   const Item& item = found->second;
-  return {.type = item.type, .link_target = item.link_target, .executable = item.executable};
+  return {.type = item.type, .link_target = item.link_target, .mode = item.mode};
 }
 
 Strings TreeRoot::children(const std::string& folder) {

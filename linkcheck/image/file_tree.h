@@ -12,7 +12,7 @@ namespace linkcheck {
 
 struct Item {
   FileType type = FileType::Folder;
-  bool executable = false;
+  unsigned mode = kUsualMode;
   std::optional<Target> elf;  ///< Set for a program or shared library.
   Spool::Number contents = Spool::kEmpty;
   std::string link_target;

@@ -42,6 +42,11 @@ bool is_library_name(std::string_view path) {
   return path.ends_with(".so") || has_text(path.substr(path.rfind('/') + 1), ".so.");
 }
 
+bool is_program(const Binary& binary, std::string_view path) {
+  return !is_library_name(path) && (binary.kind == BinaryKind::Program ||
+                                    (!binary.dynamic.interpreter.empty() && binary.dynamic.soname.empty()));
+}
+
 std::optional<Target> linked_elf_target(std::string_view head) {
   if (!head.starts_with(kElfMagic)) return std::nullopt;
   try {

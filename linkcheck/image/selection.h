@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "linkcheck/elf/binary.h"
 #include "linkcheck/image/image.h"
 
 namespace linkcheck {
@@ -22,6 +23,9 @@ bool lies_in_skipped(std::string path, const ImageRequest& request);
 /// By its suffix, source, documentation or data, which need not be opened. Most files of an image are.
 bool is_data_name(std::string_view path);
 bool is_library_name(std::string_view path);
+
+/// Older linkers do not mark a position-independent program as such, so its name and interpreter count too.
+bool is_program(const Binary& binary, std::string_view path);
 
 constexpr std::size_t kElfHeadSize = 64;
 /// From a file's first bytes: its target if it is a program or shared library, whole or damaged.

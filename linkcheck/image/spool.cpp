@@ -50,7 +50,8 @@ void Spool::show_progress() {
 
 void Spool::take(const std::string& path, std::uint64_t size, const Source& source, Item& item) {
   item.contents = size == 0 ? kEmpty : kOther;
-  if (size == 0 || (is_data_name(path) && !item.executable)) return;
+  const bool executable = Entry{.mode = item.mode}.is_executable();
+  if (size == 0 || (is_data_name(path) && !executable)) return;
   std::string_view first = source();
   std::string joined;
   // A decompressor may hand over the header in pieces.
@@ -61,7 +62,7 @@ void Spool::take(const std::string& path, std::uint64_t size, const Source& sour
     if (more.empty()) break;
   }
   item.elf = linked_elf_target(first);
-  if (item.elf || is_wanted_text(path, size, first, item.executable)) item.contents = keep(first, source);
+  if (item.elf || is_wanted_text(path, size, first, executable)) item.contents = keep(first, source);
   show_progress();
 }
 

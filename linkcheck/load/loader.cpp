@@ -174,7 +174,7 @@ const File& Loader::open_interpreter(LoadResult& result) {
   const File& file = files_.open(path);
   if (!named.empty() && (!file.binary || file.target != program.target)) {
     result.interpreter_problem = file.binary ? "it is " + describe(file.target) : file.problem;
-  } else if (!named.empty() && !file.planned && !files_.root().resolve(path).entry.executable) {
+  } else if (!named.empty() && !files_.root().resolve(path).entry.is_executable()) {
     result.interpreter_problem = "it is not executable";
   }
   if (has_text(named, "ld-musl")) result.unknown.emplace_back("musl's loader is replayed by glibc's rules");

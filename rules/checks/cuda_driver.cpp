@@ -24,13 +24,37 @@ constexpr std::array kTexts{
              "Build with an older CUDA, update the driver, or on data-centre GPUs install cuda-compat.",
              "Reinstalling the toolkit, which has no driver in it."}};
 
-/// The newest CUDA major release among the loaded runtimes, and the library that shows it.
-std::pair<int, const LoadedObject*> runtime_release(const LoadResult& load) {
-  std::pair<int, const LoadedObject*> newest{0, nullptr};
-  for (const LoadedObject& object : load.objects) {
-    if (!matches_any("libcudart.so.* libcublas.so.*", object.name)) continue;
-    const auto major = static_cast<int>(leading_number(object.name.substr(object.name.find(".so.") + 4)));
-    if (major > newest.first) newest = {major, &object};
+/// A CUDA runtime in the process.
+struct Runtime {
+  int major = 0;  ///< 0 if there is none.
+  std::string path;
+  Span span;
+  std::size_t object = 0;  ///< The loaded object that holds it.
+};
+
+/// The static runtime, which is nvcc's default, on the link line.
+Runtime linked_runtime(const LinkResult& link) {
+  const LinkInput* input = link.provider_of("cudaMalloc");
+  if (input == nullptr || !input->file->archive) return {};
+  const ArchiveMember* member = input->file->archive->member_defining("cudaMalloc");
+  return {member->binary ? static_runtime_release(*member->binary) : 0, input->path, input->item.span};
+}
+
+Runtime newest_runtime(Replay& replay) {
+  Runtime newest = replay.link() != nullptr ? linked_runtime(*replay.link()) : Runtime();
+  const std::vector<LoadedObject>& objects = replay.load()->objects;
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    const LoadedObject& object = objects[index];
+    int major = 0;
+    if (matches_any("libcudart.so.* libcublas.so.*", object.name)) {
+      major = static_cast<int>(leading_number(object.name.substr(object.name.find(".so.") + 4)));
+    } else if (index == 0 ? object.binary->imports_any("dlopen")
+                          : newest.major == 0 && !object.binary->section_bytes(".nvFatBinSegment").empty()) {
+      // The search reads all of a file's constants, which in a GPU library can be a hundred megabytes.
+      major = static_runtime_release(*object.binary);
+    }
+    if (major > newest.major)
+      newest = {major, object.path, index == 0 ? Span() : replay.origin_of(index), index};
   }
   return newest;
 }
@@ -91,12 +115,12 @@ std::string check_libcuda(Replay& replay, std::size_t user, Findings& findings) 
 void check(Replay& replay, Findings& findings) {
   const LoadResult* load = replay.load();
   if (load == nullptr) return;
-  const auto [major, runtime] = runtime_release(*load);
+  const Runtime runtime = newest_runtime(replay);
+  const int major = runtime.major;
   const bool has_gpu_code = !load->request.binary->section_bytes(".nvFatBinSegment").empty() ||
                             (replay.link() != nullptr && replay.link()->provider_of("cudaMalloc") != nullptr);
-  if (runtime == nullptr && !has_gpu_code && load->named("libcuda.so.1") == nullptr) return;
-  const std::string compat = check_libcuda(
-      replay, runtime != nullptr ? static_cast<std::size_t>(runtime - load->objects.data()) : 0, findings);
+  if (major == 0 && !has_gpu_code && load->named("libcuda.so.1") == nullptr) return;
+  const std::string compat = check_libcuda(replay, runtime.object, findings);
 
   const std::string_view floor = driver_floor(major);
   const std::string& driver = replay.machine().driver();
@@ -108,9 +132,9 @@ void check(Replay& replay, Findings& findings) {
       .rule = "cuda-driver-too-old",
       .stage = Stage::Run,
       .message = sformat("CUDA {} needs driver {} or later, but the target has {}", major, floor, driver),
-      .span = replay.origin_of_library(runtime->name),
+      .span = runtime.span,
       .advice = "build with an older CUDA, update the driver, or install cuda-compat",
-      .files = {runtime->path}};
+      .files = {runtime.path}};
   if (driver.empty()) {
     finding.severity = Severity::Note;
     finding.message =

@@ -131,6 +131,7 @@ void check(Replay& replay, Findings& findings) {
       if (versions.empty()) continue;
       if (Finding* same = finding_about(findings, std::to_string(sm))) {
         same->files.push_back(holder.path);
+        same->culprits = same->files;
         continue;
       }
       findings.push_back(

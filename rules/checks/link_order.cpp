@@ -68,7 +68,7 @@ Move plan_move(const LinkResult& link, const Needs& needs, std::set<std::size_t>
     for (const auto& [user, providers] : needs) {
       for (const std::size_t provider : providers) {
         if (move.libraries.contains(provider)) move.after = std::max(move.after, user);
-        if (move.libraries.contains(user) && provider < move.after && order_matters(provider))
+        if (move.libraries.contains(user) && provider <= move.after && order_matters(provider))
           move.libraries.insert(provider);
       }
     }

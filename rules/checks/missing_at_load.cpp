@@ -1,4 +1,5 @@
 // Libraries that the loader will not find, and why.
+#include "linkcheck/image/selection.h"
 #include "linkcheck/shell/shell.h"
 #include "rules/checks/loadable_copies.h"
 #include "rules/checks/shared_fixes.h"
@@ -30,7 +31,14 @@ constexpr std::array kTexts{
              "ld.so.conf lists the library's folder, but ld.so.cache does not list the library.",
              "The loader reads only the cache. The linker reads ld.so.conf, so the link succeeds.",
              "Run ldconfig, as root; in a Dockerfile, after the last library is installed.",
-             "Setting LD_LIBRARY_PATH as well."}};
+             "Setting LD_LIBRARY_PATH as well."},
+    RuleText{
+        "permission-denied",
+        "A program has no execute permission, or an image's program needs a file that only its owner can "
+        "read.",
+        "Zip archives, web downloads and CI artifacts drop the execute bit. An install under a strict umask "
+        "leaves libraries for root alone, while jobs in Apptainer or enroot run as the user.",
+        "Run `chmod +x` on the program, or `chmod -R a+rX` on the install.", "Running the jobs as root."}};
 
 class MissingLibrary {
  public:
@@ -41,8 +49,12 @@ class MissingLibrary {
         user_(base_name(replay.load()->objects[search.requester].path)) {
     const Span span =
         search.requester == 0 ? replay.origin_of_library(search.name) : replay.origin_of(search.requester);
-    finding_ = {
-        .stage = Stage::Load, .span = span, .files = {search.name}, .subject = search.name, .blame = span};
+    finding_ = {.stage = Stage::Load,
+                .span = span,
+                .files = {search.name},
+                .culprits = {search.name},
+                .subject = search.name,
+                .blame = span};
   }
 
   Finding explain() {
@@ -191,9 +203,24 @@ void note_library_path(Replay& replay, const LoadResult& load, Findings& finding
                       .subject = "LD_LIBRARY_PATH"});
 }
 
+void check_execute_permission(Replay& replay, const LoadResult& load, Findings& findings) {
+  const std::string& path = load.request.path;
+  const Resolved file = replay.loader().files().root().resolve(path);
+  if (replay.link() != nullptr || !file || file.entry.is_executable() ||
+      !is_program(*load.request.binary, path))
+    return;
+  findings.push_back({.rule = "permission-denied",
+                      .stage = Stage::Load,
+                      .message = sformat("{} has no execute permission", path),
+                      .advice = sformat("run `chmod +x {}`", shell_quote(path)),
+                      .files = {path},
+                      .subject = "execute"});
+}
+
 void check(Replay& replay, Findings& findings) {
   const LoadResult* load = replay.load();
   if (load == nullptr) return;
+  check_execute_permission(replay, *load, findings);
   if (!load->interpreter_problem.empty()) {
     const std::string& interpreter = load->request.binary->dynamic.interpreter;
     findings.push_back({.rule = "missing-at-load",
@@ -220,6 +247,7 @@ void check(Replay& replay, Findings& findings) {
       findings.push_back(std::move(finding));
     } else if (!contains(same->files, finding.files.back())) {
       same->files.push_back(finding.files.back());
+      same->culprits.push_back(search.name);
       same->notes.push_back("so is " + search.name);
     }
   }

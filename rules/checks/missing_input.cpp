@@ -162,6 +162,7 @@ void report(Replay& replay, const InputProblem& problem, Findings& findings) {
                                                                                 : problem.item.spelling();
   if (Finding* same = finding_about(findings, subject)) {
     add_once(same->files, problem.item.spelling());
+    same->culprits = same->files;
     return;
   }
   Finding finding{.rule = library && !unset ? "library-not-found" : "path-missing",

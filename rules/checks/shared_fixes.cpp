@@ -69,7 +69,9 @@ Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string&
   }
   // RUNPATH serves only the program's own libraries. RPATH also serves theirs, and comes before
   // LD_LIBRARY_PATH.
-  fixes.insert(needs_its_neighbours(replay, folder, name) ? fixes.begin() : fixes.end(),
+  const LoadedObject* loaded = replay.load()->named(name);
+  const bool shadowed = loaded != nullptr && loaded->found_by == FoundBy::LibraryPath;
+  fixes.insert(shadowed || needs_its_neighbours(replay, folder, name) ? fixes.begin() : fixes.end(),
                fix(editor.for_linker({"--disable-new-dtags"})));
   Strings direct = editor.for_linker({"--push-state", "--no-as-needed"});
   direct.push_back(replay.sysroot() + join_path(folder, name));

@@ -1,6 +1,6 @@
 // What an earlier build left in a tree, and make would take for current.
 #include "rules/checks/check.h"
-#include "rules/subject/tree_build.h"
+#include "rules/subject/leftovers.h"
 
 namespace rules {
 namespace {
@@ -14,62 +14,109 @@ constexpr std::array kTexts{RuleText{
     "leaves bin/ alone.",
     "`make clean_arch_all`, which also deletes bin/<arch> with your HPL.dat and results."}};
 
-void check_links(Replay& replay, TreeBuild& tree, Findings& findings) {
-  if (matches_any("*-f* *-sf* *-snf*", tree.top_makefile().value_of("LN_S")))
-    return;  // make replaces them itself.
-  Root& root = replay.machine().root();
-  const std::string wanted = root.resolve(sformat("{}/Make.{}", tree.top(), tree.name())).path;
-  Strings links;
-  std::string target;
-  for (const std::string& leaf : tree.existing_leaves()) {
-    const std::string path = leaf + "/Make.inc";
-    const Entry entry = root.entry(path);
-    if (entry.type != FileType::Link || root.resolve(path).path == wanted ||
-        contains(replay.subject().removed, path)) {
-      continue;
-    }
-    links.push_back(path);
-    target = entry.link_target;
+/// Reports the leftovers with their removal as the fix. Those that lie behind a symbolic link may belong to
+/// another tree, so then the user has to decide.
+void report(Replay& replay, Finding finding, Fix removal, Findings& findings) {
+  const std::string* outside = find_first(finding.files, [&](const std::string& path) {
+    return replay.machine().root().resolve(folder_of(path)).path != folder_of(path);
+  });
+  finding.rule = "stale-build";
+  finding.stage = Stage::Make;
+  if (outside == nullptr) {
+    if (!removal.summary.empty()) finding.candidates = offer({std::move(removal)});
+  } else {
+    finding.advice =
+        sformat("remove them yourself: {} is reached through a symbolic link, which fix does not follow",
+                folder_of(*outside));
+    if (replay.subject().edited) finding.severity = Severity::Error;
   }
+  findings.push_back(std::move(finding));
+}
+
+Strings not_yet_removed(Replay& replay, Strings paths) {
+  std::erase_if(paths, [&](const std::string& path) { return contains(replay.subject().removed, path); });
+  return paths;
+}
+
+/// The Make.inc entries of one type that the leaves have, unless make replaces them itself.
+Strings make_incs(Replay& replay, TreeBuild& tree, FileType type) {
+  Strings paths;
+  if (matches_any("*-f* *-sf* *-snf* cp cp?-* */cp", tree.top_makefile().value_of("LN_S"))) return paths;
+  Root& root = replay.machine().root();
+  for (const std::string& leaf : tree.existing_leaves()) {
+    if (root.entry(root.resolve(leaf).path + "/Make.inc").type == type) paths.push_back(leaf + "/Make.inc");
+  }
+  return not_yet_removed(replay, paths);
+}
+
+void check_links(Replay& replay, TreeBuild& tree, Findings& findings) {
+  Root& root = replay.machine().root();
+  Strings links = make_incs(replay, tree, FileType::Link);
+  std::erase_if(links, [&](const std::string& link) {
+    return root.resolve(link).path == root.resolve(replay.subject().path).path;
+  });
   if (links.empty()) return;
-  findings.push_back(
-      {.rule = "stale-build",
-       .stage = Stage::Make,
-       .message = sformat("{} of an earlier build still {} to {}", counted(links.size(), "Make.inc link"),
-                          links.size() == 1 ? "points" : "point", target),
-       .notes = {"`ln -s` does not replace them, so make would go on reading that file"},
-       .files = links,
-       .subject = "links",
-       .candidates = offer({{.summary = "remove the links; make creates them again", .removals = links}})});
+  report(replay,
+         {.message = sformat("{} of an earlier build still {} to {}", counted(links.size(), "Make.inc link"),
+                             links.size() == 1 ? "points" : "point", root.entry(links.back()).link_target),
+          .notes = {"`ln -s` does not replace them, so make would go on reading that file"},
+          .files = links,
+          .subject = "links"},
+         {.summary = "remove the links; make creates them again", .removals = links}, findings);
+}
+
+/// `cp -rL`, scp and zip turn the links into plain files, which no longer follow Make.<arch>.
+void check_copies(Replay& replay, TreeBuild& tree, Findings& findings) {
+  FileSet& files = replay.machine().files();
+  const Strings copies = make_incs(replay, tree, FileType::File);
+  const std::string* differing = find_first(copies, [&](const std::string& copy) {
+    return files.open(copy).bytes != replay.subject().sources.file(1).text;
+  });
+  if (differing == nullptr) return;
+  Finding finding{
+      .severity = Severity::Warning,
+      .message = sformat("{} is a plain file that differs from Make.{}, and make reads it instead",
+                         *differing, tree.name()),
+      .advice = "unless you made it so on purpose, remove it; make creates a link in its place",
+      .files = copies,
+      .subject = "copies"};
+  Fix fix;
+  if (replay.subject().edited || tree.topdir_in(*differing) != tree.top()) {
+    finding.severity = Severity::Error;
+    fix.summary = sformat("remove {}; make creates links in their place",
+                          counted(copies.size(), "Make.inc copy", "Make.inc copies"));
+    for (const std::string& copy : copies) {
+      const bool unchanged = files.open(copy).bytes == files.open(replay.subject().path).bytes;
+      (unchanged ? fix.removals : fix.set_aside).push_back(copy);
+    }
+  }
+  report(replay, std::move(finding), std::move(fix), findings);
 }
 
 void check_products(Replay& replay, TreeBuild& tree, Findings& findings) {
-  const Strings leftovers = tree.leftovers();
-  Root& root = replay.machine().root();
+  FileSet& files = replay.machine().files();
+  Root& root = files.root();
+  const auto is_foreign = [&](const std::string& path) {
+    return files.open(path).target && files.open(path).target != tree.target();
+  };
+  Strings leftovers = products_of_make(tree, files);
   const std::int64_t changed = root.resolve(replay.subject().path).entry.modified;
-  const std::string* foreign = find_first(leftovers, [&](const std::string& path) {
-    const Target target = replay.machine().files().open(path).target;
-    return target && target != tree.target();
+  const bool old = std::ranges::any_of(not_yet_removed(replay, leftovers), [&](const std::string& path) {
+    return replay.subject().edited || root.resolve(path).entry.modified < changed;
   });
-  const std::string* old = find_first(leftovers, [&](const std::string& path) {
-    const bool reads_the_file = folder_of(path) != tree.top() + "/src/cuda";
-    return reads_the_file && (replay.subject().edited || root.resolve(path).entry.modified < changed);
-  });
+  // A GPU shim is compiled without Make.<arch>, so only the wrong processor makes its objects stale.
+  std::ranges::copy_if(objects_made_in(tree.top() + "/src/cuda", files), std::back_inserter(leftovers),
+                       is_foreign);
+  leftovers = not_yet_removed(replay, leftovers);
+  const std::string* foreign = find_first(leftovers, is_foreign);
   const bool never_relinks =
       contains(leftovers, tree.leaf() + "/dexe.grd") && !root.exists(tree.path_of("BINdir") + "/xhpl");
-  if (foreign == nullptr && old == nullptr && !never_relinks) return;
+  if (foreign == nullptr && !old && !never_relinks) return;
 
-  Finding finding{
-      .rule = "stale-build",
-      .stage = Stage::Make,
-      .files = leftovers,
-      .subject = "products",
-      .candidates = offer({{.summary = sformat("remove {} of the earlier build; bin/ is left alone",
-                                               counted(leftovers.size(), "file")),
-                            .removals = leftovers}})};
+  Finding finding{.files = leftovers, .subject = "products"};
   if (foreign != nullptr) {
     finding.message = sformat("the tree holds objects of an earlier build for {}, which make would reuse",
-                              describe(replay.machine().files().open(*foreign).target));
+                              describe(files.open(*foreign).target));
   } else if (never_relinks) {
     finding.message = "xhpl is gone, but the stamp dexe.grd tells make that it is up to date";
   } else {
@@ -77,12 +124,17 @@ void check_products(Replay& replay, TreeBuild& tree, Findings& findings) {
     finding.message = sformat(
         "objects and stamps from before the last change to Make.{} would hide that change", tree.name());
   }
-  findings.push_back(std::move(finding));
+  report(replay, std::move(finding),
+         {.summary = sformat("remove {} of the earlier build; bin/ is left alone",
+                             counted(leftovers.size(), "file")),
+          .removals = leftovers},
+         findings);
 }
 
 void check(Replay& replay, Findings& findings) {
-  if (replay.tree() == nullptr) return;
+  if (replay.tree() == nullptr || !replay.tree()->is_read_by_make()) return;
   check_links(replay, *replay.tree(), findings);
+  check_copies(replay, *replay.tree(), findings);
   check_products(replay, *replay.tree(), findings);
 }
 

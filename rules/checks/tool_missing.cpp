@@ -24,7 +24,8 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
     if (replacement == word.text || !find_program(replacement, tool.command.environment)) return;
     fixes.push_back({.summary = sformat("use `{}`", replacement),
                      .edits = {editor.replace(word.span, {replacement})},
-                     .needs_option = std::move(needs_option)});
+                     .needs_option = std::move(needs_option),
+                     .brings_libraries = dialect_of(replacement) == Dialect::MpiWrapper});
   };
   const bool from_environment = editor.environment_behind(word.span) != nullptr;
   if (!replay.options().cc.empty() && tool.variable == "CC") propose(replay.options().cc, {});

@@ -90,6 +90,7 @@ void check(Replay& replay, Findings& findings) {
   claim(symbols, [&](const UndefinedSymbol& symbol) { return waits_for_dependency(replay, symbol); });
   explain_by_device_link(replay, symbols, findings);
   explain_by_link_order(replay, symbols, findings);
+  explain_by_other_install(replay, symbols, findings);
   claim(symbols, [&](const UndefinedSymbol& symbol) {
     return is_symptom(*replay.link(), symbol) || may_come_with_driver(replay, symbol);
   });

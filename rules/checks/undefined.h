@@ -9,6 +9,7 @@ namespace rules {
 using Unexplained = std::vector<UndefinedSymbol>;
 
 void explain_by_link_order(Replay& replay, Unexplained& symbols, Findings& findings);
+void explain_by_other_install(Replay& replay, Unexplained& symbols, Findings& findings);
 void explain_by_spelling(Replay& replay, Unexplained& symbols, Findings& findings);
 void explain_by_missing_object(Replay& replay, Unexplained& symbols, Findings& findings);
 void explain_by_missing_library(Replay& replay, Unexplained& symbols, Findings& findings);

@@ -132,6 +132,7 @@ ImageReport check_image(const Image& image, const ImagePolicy& policy, const Opt
   for (Inspection& inspection : inspections) {
     if (!inspection.is_program) judge_as_plugin(inspection, loaded, *root);
     append(report.findings, std::move(inspection.findings));
+    append(report.unchecked, std::move(inspection.unchecked));
     for (const std::string& reason : inspection.unknown) add_once(report.unknown, reason);
   }
   for (Finding& finding : crew.inspector().inspect_driver_path()) {

@@ -4,10 +4,12 @@
 
 #include "linkcheck/elf/described_binary.h"
 #include "linkcheck/image/selection.h"
+#include "linkcheck/shell/shell.h"
 #include "linkcheck/support/path.h"
 #include "rules/checks/check.h"
 #include "rules/knowledge/libraries.h"
 #include "rules/mend.h"
+#include "rules/unchecked.h"
 
 namespace rules {
 namespace {
@@ -40,11 +42,8 @@ std::size_t shared_prefix(std::string_view a, std::string_view b) {
   return static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
 }
 
-/// Older linkers do not mark a position-independent program as such.
 bool is_program(const File& file) {
-  if (is_library_name(file.real_path)) return false;
-  return !file.binary || file.binary->kind == BinaryKind::Program ||
-         (!file.binary->dynamic.interpreter.empty() && file.binary->dynamic.soname.empty());
+  return file.binary ? is_program(*file.binary, file.real_path) : !is_library_name(file.real_path);
 }
 
 /// A foreign file with no interpreter, outside the folders of programs, is firmware or GPU code.
@@ -67,6 +66,44 @@ Finding foreign(const File& file, Target node) {
           .message = sformat("built for {}, but the nodes are {}", describe(file.target), describe(node)),
           .advice = "install the build for " + describe(node),
           .subject = describe(file.target)};
+}
+
+Finding carriage_return_in(const std::string& script, const std::string& required) {
+  return {.rule = "stray-character",
+          .stage = Stage::Load,
+          .message = sformat(
+              "the `#!` line of {} ends in a carriage return, which Linux takes for part of its last word",
+              script),
+          .advice = sformat("convert its line ends, as `sed -i 's/\\r$//' {}` does", shell_quote(script)),
+          .files = {script},
+          .subject = script,
+          .location = {required}};
+}
+
+/// The file itself, or the folder above it, that shuts out all but its owner and group; empty if none does.
+std::string closed_to_others(Root& root, const std::string& real_path, unsigned needed) {
+  for (std::string path = real_path; path != "/"; path = folder_of(path), needed = S_IXOTH) {
+    if ((root.resolve(path).entry.mode & needed) == 0) return path;
+  }
+  return {};
+}
+
+/// Jobs in an image run as ordinary users. A program that is itself closed to them is root's own business.
+Findings check_access(Root& root, const LoadResult& process) {
+  Findings findings;
+  if (!closed_to_others(root, process.objects[0].file->real_path, S_IXOTH).empty()) return findings;
+  for (const LoadedObject& library : std::span(process.objects).subspan(1)) {
+    const std::string closed = closed_to_others(root, library.file->real_path, S_IROTH);
+    if (closed.empty() || finding_about(findings, closed) != nullptr) continue;
+    findings.push_back({.rule = "permission-denied",
+                        .stage = Stage::Load,
+                        .message = sformat("ordinary users cannot load {}, because {} has mode {:o}",
+                                           library.name, closed, root.resolve(closed).entry.mode),
+                        .advice = sformat("run `chmod -R a+rX {}` in the image", shell_quote(closed)),
+                        .files = {closed},
+                        .subject = closed});
+  }
+  return findings;
 }
 
 }  // namespace
@@ -158,9 +195,17 @@ Findings Inspector::examine_process(Subject subject, Inspection& inspection) {
   inspection.unknown = process.unknown;
 
   Findings findings = examine(replay);
-  // The image itself sets LD_LIBRARY_PATH, on every node.
+  if (inspection.is_program) append(findings, check_access(*system_.root, process));
+  if (inspection.is_program &&
+      std::none_of(process.missing.begin(), process.missing.end(),
+                   [&](const LibrarySearch& search) { return is_provided(process, search); })) {
+    inspection.unchecked = find_unchecked(replay, findings);
+  }
+  // The image itself sets LD_LIBRARY_PATH, on every node; and a file that cannot be executed is not meant to
+  // be.
   std::erase_if(findings, [&](const Finding& finding) {
-    return finding.subject == "LD_LIBRARY_PATH" || is_left_to_site(process, finding);
+    return finding.subject == "LD_LIBRARY_PATH" || finding.subject == "execute" ||
+           is_left_to_site(process, finding);
   });
   return findings;
 }
@@ -169,7 +214,7 @@ Inspection Inspector::inspect(const std::string& path, bool required) {
   const File& file = system_.files.open(path);
   Inspection inspection{
       .path = file.real_path,
-      .is_program = required || (is_program(file) && system_.root->resolve(path).entry.executable)};
+      .is_program = required || (is_program(file) && system_.root->resolve(path).entry.is_executable())};
   if (file.target && file.target != survey_.target &&
       !(inspection.is_program && is_32_bit_form_of(survey_.target, file.target))) {
     if (required || (inspection.is_program && is_for_host_processor(file)))
@@ -191,6 +236,7 @@ Inspection Inspector::inspect(const std::string& path, bool required) {
       finding.advice = "install it; if the site mounts it in, say so with `--provided` or `--bind`";
     finding.location.file = inspection.path;
   }
+  for (Finding& doubt : inspection.unchecked) doubt.location.file = inspection.path;
   return inspection;
 }
 
@@ -198,7 +244,7 @@ std::string Inspector::find_on_path(const std::string& name, const Environment& 
   if (has_text(name, "/")) return join_path("/", name);
   for (const std::string& folder : environment.folders("PATH")) {
     const Resolved found = system_.root->resolve(join_path(join_path("/", folder), name));
-    if (found.entry.type == FileType::File && found.entry.executable) return found.path;
+    if (found.entry.type == FileType::File && found.entry.is_executable()) return found.path;
   }
   return {};
 }
@@ -210,12 +256,16 @@ Inspection Inspector::inspect_required(const std::string& name) {
   for (int depth = 0; depth < kDeepestScript; ++depth) {
     const std::string path = find_on_path(wanted, environment_for(name));
     const File& file = path.empty() ? FileSet::missing() : system_.files.open(path);
-    const bool executable = file.exists() && system_.root->resolve(path).entry.executable;
+    const bool executable = file.exists() && system_.root->resolve(path).entry.is_executable();
     if (file.binary && file.binary->kind != BinaryKind::Object && !file.binary->debug_only &&
         (executable || !is_program(file))) {
       return inspect(file.real_path, true);
     }
-    const Strings words = split_blanks(between(file.bytes.substr(0, NAME_MAX), "#!", "\n"));
+    const std::string_view first_line = between(file.bytes.substr(0, NAME_MAX), "#!", "\n");
+    if (executable && file.bytes.starts_with("#!") && first_line.ends_with('\r')) {
+      return {.path = name, .is_program = true, .findings = {carriage_return_in(path, name)}};
+    }
+    const Strings words = split_blanks(first_line);
     if (!executable || !file.bytes.starts_with("#!") || words.empty()) {
       problem = path.empty()                   ? "it is not on PATH"
                 : file.exists() && !executable ? "it is not executable"

@@ -27,6 +27,7 @@ struct Inspection {
   std::string path;
   bool is_program = false;
   Findings findings;
+  Findings unchecked;
   /// Resolved paths of the libraries that it brings in. They have been examined as part of it.
   Strings libraries;
   Strings unknown;

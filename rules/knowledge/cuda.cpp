@@ -16,6 +16,16 @@ struct DriverFloor {
 constexpr auto kDriverFloors = std::to_array<DriverFloor>(
     {{9, "384.81"}, {10, "410.48"}, {11, "450.80.02"}, {12, "525.60.13"}, {13, "580.65.06"}});
 
+/// The static runtime records no version, but it holds the names of all its functions. Each of these came
+/// with a major release, newest first.
+struct RuntimeMarker {
+  int major;
+  std::string_view function;
+};
+constexpr auto kRuntimeMarkers = std::to_array<RuntimeMarker>(
+    {{13, "cudaMemDiscardBatchAsync"}, {12, "cudaGraphExecGetFlags"}, {11, "cudaCtxResetPersistingL2Cache"}});
+constexpr std::string_view kRuntimeMessage = "CUDA driver version is insufficient for CUDA runtime version";
+
 /// The first driver branch that compiles each PTX ISA version.
 struct PtxSupport {
   int ptx;
@@ -69,6 +79,20 @@ std::string_view driver_floor(int cuda_major) {
   const DriverFloor* floor =
       find_first(kDriverFloors, [&](const DriverFloor& row) { return row.major == cuda_major; });
   return floor != nullptr ? floor->driver : "";
+}
+
+int static_runtime_release(const Binary& binary) {
+  const auto holds = [&](std::string_view text) {
+    // An object's strings are in sections of their own until it is linked.
+    return std::ranges::any_of(std::array{".rodata", ".rodata.str1.1", ".rodata.str1.8"},
+                               [&](const char* name) {
+                                 return find_text(binary.section_bytes(name), text) != std::string_view::npos;
+                               });
+  };
+  if (!holds(kRuntimeMessage)) return 0;
+  const RuntimeMarker* marker =
+      find_first(kRuntimeMarkers, [&](const RuntimeMarker& row) { return holds(row.function); });
+  return marker != nullptr ? marker->major : 0;
 }
 
 int newest_ptx_of_driver(std::string_view driver) {

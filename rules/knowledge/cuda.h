@@ -4,10 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "linkcheck/elf/binary.h"
+
 namespace rules {
 
 /// The oldest Linux driver that runs programs of this major release; empty if the release is unknown.
 std::string_view driver_floor(int cuda_major);
+/// The major release of the CUDA runtime that is linked statically into this binary; 0 if there is none. A
+/// release later than we know counts as the latest that we do.
+int static_runtime_release(const linkcheck::Binary& binary);
 /// The newest PTX ISA (87 for 8.7) that a driver can compile; 0 if the driver is newer than we know.
 int newest_ptx_of_driver(std::string_view driver);
 

@@ -429,6 +429,11 @@ std::string SymbolOwner::name() const {
   return role == Role::Blas ? "BLAS" : role == Role::Mpi ? "MPI" : role == Role::OpenMp ? "OpenMP" : "";
 }
 
+bool SymbolOwner::is_supplied_by(const Family* library) const {
+  if (library == nullptr) return false;
+  return family != nullptr ? library == family : role != Role::Other && library->role == role;
+}
+
 SymbolOwner owner_of_symbol(std::string_view symbol) {
   if (!blas_routine_of(symbol).empty() || matches_any("cblas_* LAPACKE_*", symbol)) return {Role::Blas};
   if (matches_any("MPI_* PMPI_* mpi_*_ ompi_* MPIR_*", symbol)) return {Role::Mpi};

@@ -46,6 +46,8 @@ struct SymbolOwner {
   bool known() const { return role != Role::Other || family != nullptr; }
   bool operator==(const SymbolOwner&) const = default;
   std::string name() const;
+  /// Whether a library of this family, which may be null, has such symbols.
+  bool is_supplied_by(const Family* library) const;
 };
 SymbolOwner owner_of_symbol(std::string_view symbol);
 

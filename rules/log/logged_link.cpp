@@ -41,12 +41,6 @@ Words arguments_after(const LogText& log, LogWord tool, std::size_t limit) {
 
 }  // namespace
 
-bool supplies(const Family* family, const SymbolOwner& owner) {
-  if (family == nullptr) return false;
-  return owner.family != nullptr ? family == owner.family
-                                 : owner.role != Role::Other && family->role == owner.role;
-}
-
 const Family* family_of_option(std::string_view option) { return family_of_name(file_of_option(option)); }
 
 std::optional<LoggedLink> LoggedLink::find(const LogText& log, std::size_t floor, LogWord message) {
@@ -62,7 +56,7 @@ std::optional<LoggedLink> LoggedLink::find(const LogText& log, std::size_t floor
       rereadings = 0;
     }
     if (!complete) continue;
-    if (command.has("-c -dc -E -S")) continue;
+    if (command.stops_before_link()) continue;
     LoggedLink link{.line = log.line_of(word.begin), .tool = base_name(log.text_of(word))};
     for (const Argument& argument : command.arguments) {
       const std::string& text = argument.text;
@@ -86,8 +80,9 @@ std::size_t LoggedLink::position_of(const std::string& path) const {
 }
 
 std::string LoggedLink::folder_for(const SymbolOwner& owner) const {
-  const std::string* folder = find_first(
-      folders, [&](const std::string& path) { return supplies(family_hinted_by(path, owner.role), owner); });
+  const std::string* folder = find_first(folders, [&](const std::string& path) {
+    return owner.is_supplied_by(family_hinted_by(path, owner.role));
+  });
   return folder != nullptr ? *folder : "";
 }
 

@@ -34,8 +34,6 @@ struct LoggedLink {
   Strings folders;
 };
 
-/// Whether libraries of this family define the owner's symbols.
-bool supplies(const Family* family, const SymbolOwner& owner);
 /// The family of the library that `-lNAME` asks for; null if it is not known.
 const Family* family_of_option(std::string_view option);
 

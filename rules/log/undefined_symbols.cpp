@@ -189,7 +189,7 @@ class CommandEvidence {
     if (group_.owner.role == Role::Mpi && input.file_name.starts_with("libmpi")) return true;
     // Of an unknown symbol, only a library that is named for its prefix says anything: libhpl.a for HPL_.
     const std::string prefix = to_lower(group_.symbols[0].substr(0, group_.symbols[0].find('_')));
-    return group_.owner.known() ? supplies(input.family, group_.owner)
+    return group_.owner.known() ? group_.owner.is_supplied_by(input.family)
                                 : input.file_name.starts_with("lib" + prefix + ".");
   }
 

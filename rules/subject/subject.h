@@ -26,6 +26,7 @@ struct Subject {
   Sources sources;
   /// Files that a fix has removed, though they are still on disk.
   Strings removed;
+  Strings set_aside;  ///< Those of `removed` of which a copy must be kept.
   bool edited = false;
 
   std::string folder;  ///< Where a link command runs.

@@ -100,24 +100,19 @@ Strings TreeBuild::existing_leaves() const {
   return leaves;
 }
 
-Strings TreeBuild::leftovers() const {
+bool TreeBuild::is_read_by_make() const {
   Root& root = machine_.root();
-  if (!root.is_folder(top_ + "/makes")) return {};
-  Strings folders = existing_leaves();
-  append(folders, {sformat("{}/lib/{}", top_, name_), top_ + "/src/cuda"});
-  Strings paths;
-  for (const std::string& folder : folders) {
-    for (const std::string& name : root.list(folder)) {
-      // Only what make can make again: an object with no source is the user's own.
-      const std::string source = name.substr(0, name.size() - 1) + "c";
-      const bool compiled = name.ends_with(".o") && (root.is_file(join_path(folder, source)) ||
-                                                     root.is_file(join_path(folder_of(folder), source)));
-      const std::string path = join_path(folder, name);
-      if ((compiled || matches_any("*.grd libhpl.a", name)) && !contains(subject_.removed, path))
-        paths.push_back(path);
-    }
-  }
-  return paths;
+  return root.resolve(sformat("{}/Make.{}", top_, name_)).path == root.resolve(subject_.path).path;
+}
+
+std::string TreeBuild::topdir_in(const std::string& copy) {
+  Sources unshown;
+  const auto run_shell = [&](const std::string& script) {
+    return machine_.toolchain.run_shell(script, folder_of(copy), machine_.options.environment);
+  };
+  Makefile makefile(unshown, {folder_of(copy), machine_.options.environment, {"arch=" + name_}, run_shell});
+  makefile.read(copy);
+  return resolve(makefile.value_of("TOPdir"));
 }
 
 const GpuShim* TreeBuild::shim() {
@@ -205,7 +200,7 @@ Strings TreeBuild::symbols_from_sources() {
 }
 
 bool TreeBuild::products_are_current() {
-  if (subject_.edited) return false;
+  if (subject_.edited || !is_read_by_make()) return false;
   Root& root = machine_.root();
   Strings products{path_of("HPLlib")};
   for (const Argument& argument : link_.arguments) {

@@ -48,8 +48,10 @@ class TreeBuild : public HplBuild {
   std::string resolve(const std::string& path) const;
   /// The folders that this architecture's objects are compiled in, as far as they exist.
   Strings existing_leaves() const;
-  /// The objects, stamps and libraries of an earlier build, less those that a fix has removed.
-  Strings leftovers() const;
+  /// False for a private copy of the file, on which the tree's objects and links have no bearing.
+  bool is_read_by_make() const;
+  /// The tree that a leaf's own copy of the file names.
+  std::string topdir_in(const std::string& copy);
   /// Null if the tree has none.
   const GpuShim* shim();
   /// The file that holds HPL's only MPI-1 calls; empty if this tree lacks it.

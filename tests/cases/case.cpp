@@ -3,9 +3,43 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "linkcheck/elf/binary.h"
 #include "linkcheck/elf/target.h"
 
 namespace tests {
+namespace {
+
+/// Whether the real tools' messages are those that this fault draws, and name a symbol of the finding.
+bool shows(const std::string& messages, const Reported& finding) {
+  const std::map<std::string, std::string> complaints{
+      {"damaged-file",
+       "file format not recognized|malformed archive|file too short|no more archived files|has no "
+       "index|cannot find -ldangling|"
+       "undefined reference|not recognized"},
+      {"duplicate-symbol", "multiple definition"},
+      {"flag-unsupported", "Unknown option|unrecognized command-line option|Unsupported gpu architecture"},
+      {"library-not-found", "cannot find -l"},
+      {"link-order", "undefined reference"},
+      {"missing-device-link", "undefined reference"},
+      {"missing-library", "undefined reference"},
+      {"missing-object", "undefined reference"},
+      {"mixed-mpi", "undefined reference to .ompi_|Segmentation fault"},
+      {"not-on-loader-path", "cannot open shared object file|needed by .* not found"},
+      {"not-pic", "recompile with -fPI"},
+      {"path-missing", "No such file or directory"},
+      {"symbol-mangling", "undefined reference"},
+      {"symbol-version", "version .* not found"},
+      {"tool-missing", "not found|unable to find the specified compiler"},
+      {"version-skew", "undefined reference|undefined symbol"},
+      {"wrong-elf-class", "skipping incompatible|wrong ELF class"},
+      {"wrong-machine", "skipping incompatible"}};
+  const auto is_named = [&](const std::string& symbol) { return has_text(messages, demangle(symbol)); };
+  return finding.severity == "error" &&
+         testing::Value(messages, testing::ContainsRegex(complaints.at(finding.rule))) &&
+         (finding.symbols.empty() || std::ranges::any_of(finding.symbols, is_named));
+}
+
+}  // namespace
 
 std::string Diagnosis::faults() const {
   Strings rules;
@@ -29,9 +63,9 @@ Diagnosis Case::doctor(const std::string& arguments) const {
   const Outcome outcome =
       shell(sformat("hpl-doctor {} --format json {}", arguments.substr(0, blank), arguments.substr(blank)));
   Diagnosis diagnosis{.status = outcome.status, .text = outcome.output + outcome.errors};
-  if (outcome.output.empty())
-    throw std::runtime_error(sformat("hpl-doctor {}: {}", arguments, outcome.errors));
   const nlohmann::json report = nlohmann::json::parse(outcome.output);
+  if (report.contains("refused"))
+    throw std::runtime_error(sformat("hpl-doctor {}: {}", arguments, outcome.errors));
   EXPECT_EQ(report.at("schema"), 1);
   EXPECT_EQ(report.at("ok"), outcome.status == 0);
   for (const nlohmann::json& finding : report.at("findings")) {
@@ -62,18 +96,27 @@ void Case::library(const std::string& name, const std::string& source, const std
                base_name(name), flags));
 }
 
+Outcome Case::link_and_start(const std::string& command) const {
+  return shell(sformat("rm -f a.out; {}; LD_BIND_NOW=1 ./a.out", command));
+}
+
 Diagnosis Case::expect_broken(const std::string& command, const std::string& faults,
                               const std::string& options) const {
-  EXPECT_NE(shell(sformat("rm -f a.out; {}; LD_BIND_NOW=1 ./a.out", command)).status, 0)
-      << command << " works";
+  const Outcome real = link_and_start(command);
+  EXPECT_NE(real.status, 0) << command << " works";
   Diagnosis diagnosis = doctor(sformat("check {} -- {}", options, command));
+  // The real tools stop at their first fault, so one of the findings has to show in what they print.
+  EXPECT_TRUE(std::ranges::any_of(diagnosis.findings,
+                                  [&](const Reported& finding) { return shows(real.errors, finding); }))
+      << command << " fails for another reason:\n"
+      << real.errors << diagnosis.text;
   EXPECT_EQ(diagnosis.faults(), faults) << diagnosis.text;
   EXPECT_EQ(diagnosis.status, 1);
   return diagnosis;
 }
 
 void Case::expect_healthy(const std::string& command) const {
-  const Outcome real = shell(sformat("rm -f a.out; {}; LD_BIND_NOW=1 ./a.out", command));
+  const Outcome real = link_and_start(command);
   ASSERT_EQ(real.status, 0) << command << "\n" << real.errors;
   for (const std::string& subject : {"-- " + command, std::string("a.out")}) {
     const Diagnosis diagnosis = doctor("check --fail-on warning " + subject);
@@ -87,6 +130,20 @@ std::string Case::expect_mended(const std::string& command, const std::string& o
   std::string mended(trim(fixed.output));
   expect_healthy(mended);
   return mended;
+}
+
+void Case::plant_twins() const {
+  for (const std::string release : {"old", "new"}) {
+    const auto add = [&](const std::string& name, const std::string& source, const std::string& needs) {
+      const std::string padding = release == "new" ? "char padding[9000] = {1};" : "";
+      library(sformat("{}/lib{}.so.9", release, name), replace_all(source, "@", release) + padding,
+              sformat("-L{} {}", release, needs));
+      must(sformat("ln -s lib{1}.so.9 {0}/lib{1}.so", release, name));
+    };
+    add("ucs", "int twin_s_@(void) { return 0; }", "");
+    add("uct", "int twin_t_@(void) { return twin_s_@(); }", "-lucs");
+    add("ucp", "int twin_p(void) { return twin_t_@() + twin_s_@(); }", "-luct -lucs");
+  }
 }
 
 void Case::plant_tree(bool with_shim) const {

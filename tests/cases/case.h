@@ -51,7 +51,9 @@ class Case : public testing::Test, public Workspace {
   /// The soname is the file's name.
   void library(const std::string& name, const std::string& source, const std::string& flags = "") const;
 
-  /// The command really fails, check names just these faults, and returns the diagnosis.
+  /// Runs a link command, and then the ./a.out that it made.
+  Outcome link_and_start(const std::string& command) const;
+  /// The command really fails in the way that one of these faults would, and check names just these faults.
   Diagnosis expect_broken(const std::string& command, const std::string& faults,
                           const std::string& options = "") const;
   /// The command really links, ./a.out runs, and check is quiet about both.
@@ -59,6 +61,8 @@ class Case : public testing::Test, public Workspace {
   /// fix succeeds, and the command that it prints is healthy. Returns that command.
   std::string expect_mended(const std::string& command, const std::string& options = "") const;
 
+  /// Two releases of three libraries that belong together as UCX's do, in new/ and old/. libucp has twin_p().
+  void plant_twins() const;
   /// Copies the small tree here, with the GPU shim if asked.
   void plant_tree(bool with_shim = false) const;
   /// Writes a healthy Make.test, with some settings changed.

@@ -118,6 +118,39 @@ TEST_F(LinkCommand, StaticMklInTheWrongOrder) {
   expect_mended(command);
 }
 
+TEST_F(LinkCommand, StaticMklNeedsAGroup) {
+  const std::string mkl = install_named_by("TEST_MKL");
+  if (mkl.empty()) GTEST_SKIP() << "TEST_MKL does not name an MKL";
+  object("t.o",
+         "int main(void) { int n = 1, pivot, info; double a = 2, b = 4; "
+         "dgesv_(&n, &n, &a, &n, &pivot, &b, &n, &info); return b != 2; }");
+  const std::string command = sformat(
+      "gcc t.o {0}/lib/libmkl_intel_lp64.a {0}/lib/libmkl_sequential.a {0}/lib/libmkl_core.a -lm", mkl);
+  EXPECT_THAT(expect_broken(command, "link-order")["link-order"].fix, HasSubstr("--start-group"));
+  expect_mended(command);
+}
+
+TEST_F(LinkCommand, AFortranWrapperHasNoCompiler) {
+  write("t.c",
+        "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); return "
+        "MPI_Finalize(); }");
+  must("mpicc.openmpi -c t.c");
+  environment.set("OMPI_FC", "absent-fortran");
+  // MPICH's wrapper works, but these objects are not for it.
+  EXPECT_THAT(expect_broken("mpifort.openmpi t.o", "tool-missing").text, Not(HasSubstr("mpich")));
+}
+
+TEST_F(LinkCommand, TheLinkerPairsLibrariesOfTwoInstalls) {
+  plant_twins();
+  environment.set("LD_LIBRARY_PATH", path("old"));
+  object("t.o", "int twin_p(void); int main(void) { return twin_p(); }");
+  for (const char* removal : {"true", "rm old/libucp.*"}) {
+    must(removal);
+    EXPECT_EQ(expect_broken("gcc t.o -Lnew -lucp", "version-skew")["version-skew"].stage, "link") << removal;
+    expect_mended("gcc t.o -Lnew -lucp");
+  }
+}
+
 TEST_F(LinkCommand, AStaticLibraryNeedsTheFortranRuntime) {
   write("f.f90", "integer(4) function f() bind(c)\n  print *, 1\n  f = 0\nend function\n");
   must("gfortran -c f.f90; ar rc libf.a f.o; rm f.o f.f90");

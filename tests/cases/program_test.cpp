@@ -126,6 +126,16 @@ TEST_F(Program, ALibraryASymbolOrTheInterpreterIsAbsent) {
   expect_fails("not found", "missing-at-load");
 }
 
+TEST_F(Program, HasNoExecutePermission) {
+  object("f.o", zero);
+  must("gcc main.o f.o; chmod 644 a.out");
+  expect_fails("Permission denied", "permission-denied");
+  expect_healthy("gcc main.o f.o");
+  library("libf.so", zero);
+  must("chmod 644 libf.so");
+  EXPECT_EQ(doctor("check libf.so").faults(), "");
+}
+
 TEST_F(Program, PluginsAndStaticProgramsAreQuiet) {
   library("plugin.so", "int from_host(void); int f(void) { return from_host(); }");
   EXPECT_EQ(doctor("check --fail-on warning plugin.so").status, 0);
@@ -292,6 +302,19 @@ TEST_F(CudaProgram, TheDriverIsOlderOrNewerThanWhatIsLoaded) {
   EXPECT_EQ(faults_for("--driver 535.104"), "");
 }
 
+TEST_F(CudaProgram, TheRuntimeIsStaticAsNvccLinksIt) {
+  write("k.cu", "int main() { int count; return cudaGetDeviceCount(&count); }\n");
+  must("nvcc -c k.cu; nvcc k.o; strip a.out; nvcc -shared -Xcompiler -fPIC k.cu -o libk.so");
+  for (const char* subject : {"a.out", "libk.so", "-- nvcc k.o"}) {
+    EXPECT_EQ(doctor(sformat("check --driver 470.57 {}", subject)).faults(), "cuda-driver-too-old")
+        << subject;
+    EXPECT_EQ(doctor(sformat("check --driver 600.1 {}", subject)).faults(), "") << subject;
+  }
+  const std::string release =
+      must("nvcc --version | sed -n 's/.*release \\([0-9]*\\).*/CUDA \\1 /p' | tr -d '\\n'");
+  EXPECT_THAT(doctor("check --driver 470.57 a.out")["cuda-driver-too-old"].message, HasSubstr(release));
+}
+
 TEST_F(CudaProgram, NoCodeRunsOnTheGpu) {
   write("k.cu", "__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); return 0; }\n");
   const std::string command = "nvcc k.cu -gencode arch=compute_80,code=sm_80";
@@ -303,7 +326,7 @@ TEST_F(CudaProgram, NoCodeRunsOnTheGpu) {
   EXPECT_EQ(faults_for("--gpu sm_90 --gpu sm_80"), "");
   must("nvcc k.cu -gencode arch=compute_80,code=compute_80");
   EXPECT_EQ(faults_for("--gpu sm_90 --driver 600"), "");
-  EXPECT_EQ(faults_for("--gpu sm_90 --driver 470"), "gpu-arch-mismatch");
+  EXPECT_EQ(faults_for("--gpu sm_90 --driver 470"), "cuda-driver-too-old gpu-arch-mismatch");
 }
 
 TEST_F(CudaProgram, TheToolkitDroppedTheGpu) {

@@ -55,6 +55,33 @@ class Programs(ImageCase):
         self.assert_starts("/usr/bin/app")
         self.expect([])
 
+    def test_a_library_that_only_root_can_read(self):
+        library = self.library("/usr/lib/site/libf.so.1")
+        self.program("/usr/bin/app", flags=f"{library} -Wl,-rpath,/usr/lib/site")
+        for closed, mode in [(library, 0o600), (library.parent, 0o700)]:
+            self.expect([], "--require", "app")
+            closed.chmod(mode)
+            if not AS_ROOT:
+                self.assert_fails_with("libf.so.1: cannot open", "/usr/bin/app", "", "--userspec=65534 root")
+            self.sh("tar -C root -cf root.tar .")
+            for image in ["root", "root.tar"]:
+                report = self.expect(["error permission-denied"], "--require", "app", image=image)
+                self.assertEqual(report.findings[0]["files"][0], "/" + str(closed.relative_to(self.root)))
+            self.inside("/usr/bin/app").chmod(0o700)
+            self.expect([])
+            self.sh("chmod -R a+rX root")
+
+    def test_a_script_has_windows_line_ends(self):
+        script = self.inside("/usr/bin/job")
+        for first_line in [b"#!/bin/sh", b"#!/bin/sh -e"]:
+            script.write_bytes(first_line + b"\nexit\n")
+            script.chmod(0o755)
+            self.assert_starts("/usr/bin/job")
+            self.expect([], "--require", "job")
+            script.write_bytes(first_line + b"\r\nexit\r\n")
+            self.assertNotEqual(self.start("/usr/bin/job").returncode, 0)
+            self.expect(["error stray-character"], "--require", "job")
+
     def test_a_fifo_is_never_opened_and_kernel_folders_are_skipped(self):
         self.plant_missing_library("/proc/a", "/sys/a", "/dev/a")
         os.mkfifo(self.inside("/usr/lib/libgone.so.1"))

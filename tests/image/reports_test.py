@@ -2,12 +2,15 @@
 import json
 import os
 import unittest
+from pathlib import Path
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
-from small_image import ImageCase
+from small_image import ImageCase, Report
 
 BROKEN = ["error missing-at-load"]
+RELEASED = Path(__file__).parent / "released"
+CALLS_TWO = "int a(void), b(void); int main(void) { return a() + b(); }"
 
 
 class Reports(ImageCase):
@@ -56,6 +59,82 @@ class Reports(ImageCase):
                          ["libgone.so.1", "/usr/bin/c"])
         baseline.write_text("[]")
         self.expect_refusal("--format json", "root", "--baseline=old.json")
+
+    def plant_two_libraries(self, folder):
+        libraries = [self.library(f"{folder}/lib{name}.so.1", f"int {name}(void) {{ return 0; }}") for name in "ab"]
+        self.program("/usr/bin/two", CALLS_TWO, " ".join(map(str, libraries)))
+        return libraries
+
+    def expect_partial(self, reason, *options):
+        report = Report(self.doctor("image", "root", "--format=json", *options))
+        self.assertEqual((report.status, report.faults, report.json["partial"]), (2, [], True), report.json)
+        self.assertRegex(" ".join(report.json["unknown"]), reason)
+
+    def save_baseline(self):
+        (self.folder / "old.json").write_text(self.doctor("image", "root", "--format=json").stdout)
+
+    def test_a_baseline_does_not_cover_another_library_of_the_folder(self):
+        first, _ = self.plant_two_libraries("/srv/deep")
+        self.program("/usr/bin/two", "int a(void); int main(void) { return a(); }", first)
+        self.save_baseline()
+        self.expect([], "--baseline=old.json")
+        self.plant_two_libraries("/srv/deep")
+        self.expect(["error not-on-loader-path"], "--baseline=old.json")
+
+    def test_each_library_of_a_finding_needs_a_waiver(self):
+        self.plant_two_libraries("/srv/deep")
+        self.waive("liba.so.1", rule="not-on-loader-path")
+        self.expect(["error not-on-loader-path"], "--skip=*/[ab]")
+        self.waive("liba.so.1", "libb.so.1", rule="not-on-loader-path")
+        self.assertEqual(self.expect([], "--skip=*/[ab]").findings, [])
+        self.library("/srv/deep/libb.so.1", "int renamed;")
+        self.expect_partial("defines b,", "--skip=*/[ab]")
+
+    def test_a_stale_soname_is_waived_by_the_missing_name(self):
+        self.library("/usr/lib/libgone.so.2")
+        self.expect(["error stale-soname"])
+        self.waive("libgone.so.1", rule="stale-soname")
+        self.assertEqual(self.expect([]).findings, [])
+
+    def test_what_an_excused_library_hides_makes_the_result_partial(self):
+        first, _ = self.plant_two_libraries("/usr/lib")
+        first.unlink()
+        self.save_baseline()
+        self.expect([], "--baseline=old.json")
+        self.library("/usr/lib/libb.so.1", "int renamed;")
+        self.expect_partial("/usr/bin/two .* defines .*b", "--baseline=old.json")
+        self.waive("lib*")
+        self.expect_partial("/usr/bin/two .* defines .*b")
+        self.assertEqual(self.doctor("check", "--sysroot=root", "root/usr/bin/two").returncode, 2)
+        self.waive("libgone*", "/usr/bin/two")
+        self.expect([])
+
+    def test_the_waivers_and_baseline_of_the_first_release_still_hold(self):
+        """released/baseline.json is what release 0.1.0 printed for this root. Neither file may be edited."""
+        self.plant_two_libraries("/srv/deep")
+        for name, later in [("stale", "/usr/lib/libstale.so.2"), ("changed", "/usr/lib/libchanged.so.1")]:
+            library = self.library(f"/usr/lib/lib{name}.so.1")
+            self.program(f"/opt/{name}", flags=library)
+            library.unlink()
+            self.library(later, "int other;")
+        self.program("/opt/module/app", flags=self.library("/opt/module/private/libm1.so"))
+        self.expect(["error missing-at-load"] * 2 + ["error not-on-loader-path"] * 2 + ["error stale-soname"])
+        self.assertEqual(len(self.expect([], f"--baseline={RELEASED}/baseline.json").json["known"]), 5)
+        report = self.expect([], f"--config={RELEASED}/waivers.toml")
+        self.assertEqual((report.findings, len(report.json["waived"])), ([], 4))
+
+    def test_a_refusal_is_a_report_too(self):
+        for words in [["image", "absent"], ["check", "--bogus"], ["fix", "absent"], ["explain", "absent"], ["run"]]:
+            process = self.doctor(*words, "--format", "json")
+            report = json.loads(process.stdout)
+            self.assertEqual((process.returncode, report["ok"], report["refused"]), (2, False, True))
+            self.assertIn(report["unknown"][0], process.stderr)
+            run = json.loads(self.doctor(*words, "--format=sarif").stdout)["runs"][0]
+            self.assertEqual((run["invocations"][0]["executionSuccessful"], run["results"]), (False, []))
+            suites = ElementTree.fromstring(self.doctor(*words, "--format=junit").stdout)
+            self.assertEqual(suites.find(".//error").get("message"), report["unknown"][0])
+        (self.folder / "old.json").write_text(json.dumps(report))
+        self.expect_refusal("was refused", "root", "--baseline=old.json")
 
     def test_sarif_and_junit(self):
         self.waive("/opt/*")

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "linkcheck/link/replay.h"
+#include "rules/mend.h"
 #include "tests/oracle/link_behaviour.h"
 #include "tests/oracle/link_world.h"
 
@@ -92,6 +93,38 @@ TEST_P(LinkOracle, AgreesWithTheRealLinkers) {
   EXPECT_GT(in_full, total / 2);
   EXPECT_GT(linked, total / 5);
   EXPECT_LT(linked, total * 4 / 5);
+}
+
+TEST(LinkVerdict, IsThatOfTheLineAsGivenWhateverFixesAreAssumed) {
+  if (host_target() != processor_named("x86_64")->target) GTEST_SKIP() << "the generated program is x86-64";
+  const std::string loader(processor_of(host_target())->interpreter);
+  const int first_seed = setting("ORACLE_SEED", 1);
+  for (int seed = first_seed; seed < first_seed + setting("ORACLE_CASES", 1000) / 4 / kLinksPerWorld;
+       ++seed) {
+    LinkWorld world(static_cast<std::uint32_t>(seed), {"", "--64", "elf_x86_64"});
+    const Workspace& workspace = world.workspace();
+    for (int number = 0; number < kLinksPerWorld; ++number) {
+      Strings command = world.next_line();
+      command.insert(command.begin(), {"ld.bfd", "-dynamic-linker", loader});
+      rules::Machine machine({.folder = workspace.folder(), .environment = workspace.environment});
+      const rules::Report report =
+          rules::mend(machine, rules::Subject::link_command(command, workspace.folder()),
+                      rules::Assume::Anything)
+              .report;
+      const rules::Finding* error = find_first(report.findings, [](const rules::Finding& finding) {
+        return finding.severity == rules::Severity::Error;
+      });
+      const Outcome link = workspace.run(command);
+      if (link.status > 128 || !report.unknown.empty()) continue;
+      // These programs cannot be started, so the loader only binds them. A library may leave symbols open.
+      const Outcome load = workspace.shell("ldd -r ./output 2>&1 || true");
+      const bool loads = !has_text(load.output, "not found") &&
+                         (contains(command, "-shared") || !has_text(load.output, "undefined symbol"));
+      ASSERT_EQ(error == nullptr, link.status == 0 && loads)
+          << "seed " << seed << ": " << join(command) << "\n"
+          << link.errors << load.output << (error != nullptr ? error->message : "");
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Processors, LinkOracle,

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "linkcheck/load/loader.h"
+#include "rules/mend.h"
 #include "tests/support/workspace.h"
 
 namespace tests {
@@ -137,6 +138,16 @@ Strings real_paths(const LoadRequest& request) {
   return paths;
 }
 
+/// What `check` makes of the program.
+bool has_errors(const LoadRequest& request) {
+  rules::Machine machine({.folder = request.folder, .environment = request.environment});
+  rules::Subject subject = rules::Subject::program(request.path, machine.system_at(""), request.environment);
+  subject.folder = request.folder;
+  return std::ranges::any_of(
+      rules::mend(machine, subject, rules::Assume::Anything).report.findings,
+      [](const rules::Finding& finding) { return finding.severity == rules::Severity::Error; });
+}
+
 TEST(LoadOracle, AgreesWithTheRealLoader) {
   if (host_target() != processor_named("x86_64")->target) GTEST_SKIP() << "the generated program is x86-64";
   const int worlds = setting("ORACLE_CASES", 1000) / kLayoutsPerWorld;
@@ -162,6 +173,7 @@ TEST(LoadOracle, AgreesWithTheRealLoader) {
                        world.description());
       };
       ASSERT_EQ(load.succeeds(), real.status == 0) << context();
+      ASSERT_EQ(has_errors(request), real.status != 0) << context();
       if (real.status != 0) continue;
       ++started;
       Strings predicted;

@@ -27,6 +27,10 @@ bool Workspace::has(std::string_view name) const {
   return std::filesystem::exists(std::filesystem::symlink_status(path(name)));
 }
 
+std::string Workspace::snapshot() const {
+  return must("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec sha1sum {} + | sort");
+}
+
 Outcome Workspace::run(const Strings& arguments) const {
   return ask({arguments, folder(), environment, std::chrono::minutes(10)});
 }

@@ -26,6 +26,9 @@ class Workspace {
   std::string read(std::string_view name) const { return read_file(path(name)); }
   bool has(std::string_view name) const;
 
+  /// A line for each file, folder and link below the folder, with its mode and a checksum of what it holds.
+  std::string snapshot() const;
+
   Outcome run(const Strings& arguments) const;
   Outcome shell(const std::string& script) const { return run({"/bin/sh", "-ec", script}); }
   /// For set-up: throws if the script fails. Returns what it printed.

@@ -43,6 +43,7 @@ std::string render_json(const Result& result, bool ok) {
   for (const Finding& finding : result.report.findings)
     json["findings"].push_back(to_json(finding, result.is_settled(finding)));
   for (const Finding& finding : result.known) json["known"].push_back(to_json(finding, false));
+  for (const Finding& doubt : result.report.unchecked) json["unchecked"].push_back(to_json(doubt, false));
   for (const auto& [waiver, findings] : result.waived) {
     for (const Finding& finding : findings)
       json["waived"].emplace_back(to_json(finding, false))["reason"] = waiver->reason;
