@@ -114,6 +114,33 @@ class CommandLine {
     app->add_option(name, values, description)->type_name(type)->allow_extra_args(false);
   }
 
+  static CLI::Option* add_duration(CLI::App* app, const char* name, std::chrono::seconds& value,
+                                   const char* description) {
+    constexpr long kYear = 365L * 24 * 3600;
+    const std::map<std::string, long> units{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    return app
+        ->add_option_function<long>(
+            name, [&value](long count) { value = std::chrono::seconds(count); }, description)
+        ->transform(CLI::AsNumberWithUnit(units).description(""))
+        ->check(CLI::Range(1L, kYear).description(""))
+        ->type_name("DURATION");
+  }
+
+  static CLI::Option* add_share(CLI::App* app, const char* name, double& value, const char* description) {
+    const auto drop_percent_sign = [](const std::string& text) {
+      char* end = nullptr;
+      const double percent = std::strtod(text.c_str(), &end);
+      if (end == std::string_view("%") && percent > 0 && percent <= 100)
+        return text.substr(0, text.size() - 1);
+      throw CLI::ValidationError(sformat("`{}` is not a share such as 80%", text));
+    };
+    return app
+        ->add_option_function<double>(
+            name, [&value](double percent) { value = percent / 100; }, description)
+        ->transform(drop_percent_sign)
+        ->type_name("PERCENT");
+  }
+
   void add_gpu_options(CLI::App* app) {
     add_repeatable(app, "--gpu", "SM", raw_.gpus, "The target's GPU, such as sm_90");
     app->add_option("--driver", arguments_.options.driver, "The target's GPU driver, such as 535.104");
@@ -184,21 +211,25 @@ class CommandLine {
     app->add_option("--launcher", build.launcher,
                     "Start ranks with this command; `-n RANKS` is added unless it gives a count");
     app->add_flag("--require-gpu", build.require_gpu, "Fail if the GPU goes untested");
+    app->add_flag("--accept-stack-change", build.accept_stack_change,
+                  "Rebuild although the environment now gives another compiler, MPI, BLAS or CUDA");
     return app;
   }
 
   void add_run_options(CLI::App* app) {
     RunSettings& run = arguments_.run;
     CLI::Option* dat = app->add_option("--dat", run.dat, "Use this HPL.dat")->check(CLI::ExistingFile);
-    app->add_option("--memory", run.memory, "The share of free memory to fill, such as 80%")->excludes(dat);
-    app->add_option("--time", run.time, "Size the run to take about this long, such as 60s or 10m")
+    add_share(app, "--memory", run.memory_share, "The share of free memory to fill, such as 80%")
         ->excludes(dat);
-    app->add_option("--time-limit", run.time_limit, "End the run, as failed, after this long");
+    add_duration(app, "--time", run.time, "Size the run to take about this long, such as 60s or 10m")
+        ->excludes(dat);
+    add_duration(app, "--time-limit", run.time_limit, "End the run, as failed, after this long");
     app->add_option("--nodes", run.nodes, "How many nodes to use")->check(CLI::PositiveNumber);
     app->add_option("--hostfile", run.hostfile, "The nodes, one to a line")->check(CLI::ExistingFile);
     app->add_option("--ranks", run.ranks, "How many ranks in all")->check(CLI::PositiveNumber);
     app->add_option("--threads", run.threads, "How many threads for each rank")->check(CLI::PositiveNumber);
-    app->add_option("--min-gflops", run.min_gflops, "Fail below this rate")->check(CLI::PositiveNumber);
+    app->add_option("--min-gflops", run.min_gflops, "Fail if any test is below this rate")
+        ->check(CLI::PositiveNumber);
     app->add_option("--fp64", run.fp64, "Emulated is faster on a GPU, and not valid for the TOP500")
         ->check(CLI::IsMember({"native", "emulated"}));
     app->add_flag("--dry-run", run.dry_run, "Print the HPL.dat and the command");

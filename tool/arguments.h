@@ -1,6 +1,7 @@
 // The command line, parsed.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -21,14 +22,15 @@ struct BuildSettings {
   int jobs = 0;  ///< 0: one for each processor.
   bool smoke_run = true;
   bool require_gpu = false;
+  bool accept_stack_change = false;
   std::string launcher;
 };
 
 struct RunSettings {
   std::string dat;
-  std::string memory;
-  std::string time;
-  std::string time_limit;
+  double memory_share = 0;  ///< From 0 to 1. This and the two durations are zero unless they are given.
+  std::chrono::seconds time{};
+  std::chrono::seconds time_limit{};
   std::string hostfile;
   std::string fp64 = "native";
   int nodes = 0;

@@ -18,6 +18,14 @@ struct Fact {
   std::variant<std::string, std::int64_t, double, bool, Strings> value;
 };
 
+/// One test of a benchmark run.
+struct TestReport {
+  std::string name;
+  /// Why the test counts as failed. It is empty if the test passed.
+  std::string failure;
+  std::vector<Fact> facts;
+};
+
 struct Result {
   Report report;
   /// The findings' fixes have been applied, so those findings no longer count.
@@ -27,6 +35,7 @@ struct Result {
   /// Lines for a person, printed before the summary.
   Strings outcome;
   std::vector<Fact> facts;
+  std::vector<TestReport> tests;
   /// What excuse() has taken out of the report. The waivers are those of the Arguments.
   std::map<const Waiver*, Findings> waived;
   Findings known;

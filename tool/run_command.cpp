@@ -1,14 +1,14 @@
 #include <ctime>
+#include <filesystem>
 
-#include "hpl/dat/hpl_dat.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
-#include "rules/checks/hpl_dat.h"
+#include "tool/build/smoke_run.h"
 #include "tool/commands.h"
 #include "tool/run/batch_script.h"
-#include "tool/run/dgemm_rate.h"
-#include "tool/run/hardware.h"
+#include "tool/run/report.h"
 #include "tool/run/sizing.h"
+#include "tool/run/users_dat.h"
 
 namespace tool {
 namespace {
@@ -29,118 +29,119 @@ void refuse_login_node(const Arguments& arguments) {
       "--sbatch for a batch script, or --here to fill its memory anyway");
 }
 
-/// The user's HPL.dat, printing to standard output, where we read the result; and the ranks that it needs.
-std::pair<std::string, int> read_users_dat(BenchmarkBuild& build) {
-  const RunSettings& run = build.arguments.run;
-  const std::string text = read_file(run.dat);
-  Report report = check_hpl_dat(run.dat, text, {run.ranks, installed_memory(), run.nodes});
-  // What netlib would misread matters only to netlib, and then it is fatal.
-  const hpl::DatReading reading = hpl::read_dat(text);
-  const bool misread = build.replay().tree() != nullptr && !reading.netlib_misreads.empty();
-  merge(build.result.report, std::move(report));
-  excuse(build.arguments, build.result);
-  if (!reading.dat || misread || build.result.exit_status(Severity::Error) == kFaultsFound) {
-    build.result.failure = run.dat + " cannot be run";
-    return {};
-  }
-  int ranks = 1;
-  for (const hpl::GridShape& grid : reading.dat->grids) ranks = std::max(ranks, grid.p * grid.q);
-  const auto device = static_cast<std::size_t>(reading.device_word.data() - text.data());
-  return {std::string(text).replace(device, reading.device_word.size(), std::to_string(hpl::kStandardOutput)),
-          ranks};
-}
-
-std::int64_t largest_order_in(const std::string& dat) {
-  return std::ranges::max(hpl::read_dat(dat).dat.value().sizes);
-}
-
-/// A new folder for each run, so that no result is ever overwritten.
-std::string results_folder(BenchmarkBuild& build) {
-  const std::time_t now = std::time(nullptr);
-  std::array<char, sizeof "yyyymmdd-hhmmss"> stamp{};
-  std::strftime(stamp.data(), stamp.size(), "%Y%m%d-%H%M%S", std::localtime(&now));
-  return sformat("{}/run-{}-{}", build.workshop().bin_folder(), stamp.data(), getpid());
-}
-
-void report_rate(BenchmarkBuild& build, const HplOutput& output, double dgemm_gflops,
-                 const std::string& folder) {
-  const TestResult& best =
-      *std::max_element(output.results.begin(), output.results.end(),
-                        [](const TestResult& a, const TestResult& b) { return a.gflops < b.gflops; });
-  const Problem& problem = best.problem;
-  Result& result = build.result;
-  result.outcome.push_back(
-      sformat("PASSED: N = {}, NB = {}, {} x {}, {:.2f} s, residual {:.2g}; input and output are in {}",
-              problem.size, problem.block_size, problem.p, problem.q, best.seconds, best.residual, folder));
-  result.outcome.push_back(sformat("{:.1f} Gflop/s, {:.0f}% of the {:.1f} that DGEMM reaches here",
-                                   best.gflops, 100 * best.gflops / dgemm_gflops, dgemm_gflops));
-  if (build.arguments.run.emulates_fp64()) {
-    result.outcome.emplace_back(
-        best.emulated_fp64
-            ? "FP64 was EMULATED, so this result is not valid for the TOP500"
-            : "FP64 stayed native: N is too small to gain from emulation, or leaves no room for it");
-  }
-  append(result.facts, {{"n", problem.size},
-                        {"nb", std::int64_t{problem.block_size}},
-                        {"p", std::int64_t{problem.p}},
-                        {"q", std::int64_t{problem.q}},
-                        {"seconds", best.seconds},
-                        {"gflops", best.gflops},
-                        {"residual", best.residual},
-                        {"fp64", std::string(best.emulated_fp64 ? "emulated" : "native")},
-                        {"dgemm_gflops", dgemm_gflops},
-                        {"log", folder + "/xhpl.log"}});
-  if (best.gflops < build.arguments.run.min_gflops) {
-    result.failure =
-        sformat("{:.1f} Gflop/s is below --min-gflops {}", best.gflops, build.arguments.run.min_gflops);
-  }
-}
-
-void refuse_impossible_emulation(BenchmarkBuild& build) {
-  if (!build.arguments.run.emulates_fp64() || (build.uses_gpu() && build.replay().tree() == nullptr)) return;
+void refuse_impossible_emulation(const BenchmarkBuild& build) {
+  if (!build.arguments.run.emulates_fp64() || (build.uses_gpu() && build.is_bundled_solver())) return;
   throw Error("--fp64=emulated needs the bundled solver, built for a GPU");
 }
 
-void run_benchmark(BenchmarkBuild& build) {
-  const RunSettings& run = build.arguments.run;
-  const bool on_gpu = build.uses_gpu();
+void refuse_wrong_hardware(BenchmarkBuild& build) {
   if (!runs_on_this_machine(build.replay().link()->target))
     throw Error("this xhpl is for another processor, and an emulated rate means nothing; run it there");
-  if ((on_gpu || build.arguments.build.require_gpu) && (!on_gpu || build.machine.local_gpu_count() == 0)) {
-    throw Error(on_gpu ? "this benchmark computes on a GPU, and this machine has none; run it on a GPU node, "
-                         "or give --sbatch"
-                       : "--require-gpu was given, but this benchmark does not use a GPU");
-  }
-  auto [dat, ranks] = run.dat.empty() ? std::pair<std::string, int>() : read_users_dat(build);
-  if (!build.is_sound()) return;
-
-  const Placement placement = choose_placement(build, on_gpu, ranks);
-  Strings program{build.program()};
-  if (run.emulates_fp64()) program.emplace_back("--fp64=emulated");
-  const Launch launch(build, placement, program);
-  if (!run.dry_run) build.make();
-  double dgemm_gflops = run.time.empty() ? 0 : measure_dgemm_rate(build, placement, on_gpu);
-  if (dat.empty()) dat = hpl_dat_for(choose_problem(build, placement, on_gpu, dgemm_gflops));
-  append(build.result.facts, {{"command", launch.words()}, {"hpl_dat", dat}});
-  if (run.dry_run) {
-    append(build.result.outcome, split(dat + '\n' + shell_join(launch.words()), '\n'));
-    return;
-  }
-  if (run.time.empty()) dgemm_gflops = measure_dgemm_rate(build, placement, on_gpu, largest_order_in(dat));
-  show_progress(shell_join(launch.words()));
-  const std::string folder = results_folder(build);
-  build.workshop().unlock();  // Another job may be waiting to run the same program on other nodes.
-  const HplOutput output = launch.run_benchmark(folder, dat, parse_duration(run.time_limit, "--time-limit"),
-                                                [](std::string_view text) { print(stderr, text); });
-  report_rate(build, output, dgemm_gflops, folder);
+  if (build.uses_gpu() && build.machine.local_gpu_count() == 0)
+    throw Error(
+        "this benchmark computes on a GPU, and this machine has none; run it on a GPU node, or give "
+        "--sbatch");
+  if (!build.uses_gpu() && build.arguments.build.require_gpu)
+    throw Error("--require-gpu was given, but this benchmark does not use a GPU");
 }
+
+/// Each run gets a new folder, so that no result is ever overwritten.
+std::string make_results_folder(const std::string& bin_folder) {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, sizeof "yyyymmdd-hhmmss"> stamp{};
+  std::strftime(stamp.data(), stamp.size(), "%Y%m%d-%H%M%S", std::localtime(&now));
+  // Jobs on different nodes, or in containers, may have the same process id in the same second.
+  for (int number = getpid();; ++number) {
+    std::string folder = sformat("{}/run-{}-{}", bin_folder, stamp.data(), number);
+    if (std::filesystem::create_directory(folder)) return folder;
+  }
+}
+
+class BenchmarkRun {
+ public:
+  BenchmarkRun(BenchmarkBuild& build, const hpl::MemoryLimit& memory)
+      : build_(build), settings_(build.arguments.run), memory_(memory) {}
+
+  void perform() {
+    refuse_wrong_hardware(build_);
+    build_.guard_stack();
+    if (build_.is_sound()) plan();
+    if (!build_.is_sound()) return;
+    const Launch launch(build_, placement_, program());
+    if (!settings_.dry_run) update_program();
+    if (!settings_.dry_run || settings_.time.count() > 0) adjust_to_probe();
+    if (!build_.is_sound()) return;
+    const std::string dat =
+        users_dat_ ? users_dat_->text_to_run() : hpl_dat_for(workload_.problem, workload_.repeats);
+    append(build_.result.outcome, workload_.remarks);
+    append(build_.result.facts, {{"command", launch.words()}, {"hpl_dat", dat}});
+    if (settings_.dry_run) {
+      append(build_.result.outcome, split(dat + '\n' + shell_join(launch.words()), '\n'));
+    } else {
+      run_tests(launch, dat);
+    }
+  }
+
+ private:
+  /// Places the ranks, and sizes a problem or checks the user's, with what is known before anything starts.
+  void plan() {
+    if (!settings_.dat.empty()) users_dat_.emplace(settings_.dat);
+    placement_ = choose_placement(build_, users_dat_ ? users_dat_->ranks() : 0);
+    if (users_dat_) {
+      users_dat_->check(build_, limits_of(build_, placement_, memory_, nullptr));
+    } else {
+      workload_ = size_by_memory(build_, placement_, memory_);
+    }
+  }
+
+  Strings program() {
+    Strings words{build_.program()};
+    if (settings_.emulates_fp64()) words.emplace_back("--fp64=emulated");
+    return words;
+  }
+
+  void update_program() {
+    build_.compile();
+    if (build_.has_new_program()) smoke_run(build_, placement_.ranks, placement_.hostfile);
+    build_.install();
+  }
+
+  /// Only the probe shows how fast the nodes are, and which of them the launcher really uses.
+  void adjust_to_probe() {
+    const bool timed = settings_.time.count() > 0;
+    const std::int64_t order = timed        ? INT32_MAX
+                               : users_dat_ ? users_dat_->largest_order()
+                                            : workload_.problem.size;
+    probe_ = run_dgemm_probe(build_, placement_, order);
+    require_planned_nodes(placement_, probe_);
+    if (users_dat_) users_dat_->check_memory(build_, limits_of(build_, placement_, memory_, &probe_));
+    if (timed) fit_to_time(workload_, settings_.time, probe_.gflops);
+  }
+
+  void run_tests(const Launch& launch, const std::string& dat) {
+    const std::string folder = make_results_folder(build_.folder().bin_folder());
+    build_.folder().unlock();  // Another job may be waiting to run the same program on other nodes.
+    show_progress("the log is " + log_in(folder));
+    show_progress(shell_join(launch.words()));
+    const HplOutput output = launch.run_benchmark(folder, dat, settings_.time_limit,
+                                                  [](std::string_view text) { print(stderr, text); });
+    report_run(build_, output, probe_, folder);
+  }
+
+  BenchmarkBuild& build_;
+  const RunSettings& settings_;
+  hpl::MemoryLimit memory_;
+  Placement placement_;
+  std::optional<UsersDat> users_dat_;
+  Workload workload_;  ///< It is used only if there is no users_dat_.
+  DgemmProbe probe_;
+};
 
 }  // namespace
 
 int run_command(const Arguments& arguments) {
-  parse_share(arguments.run.memory);
-  parse_duration(arguments.run.time, "--time");
-  parse_duration(arguments.run.time_limit, "--time-limit");
+  // This is read first, because the libraries that the check maps would count against `ulimit -v`.
+  const hpl::MemoryLimit memory = hpl::memory_limit();
   refuse_login_node(arguments);
   BenchmarkBuild build(arguments);
   if (build.is_sound()) refuse_impossible_emulation(build);
@@ -149,7 +150,7 @@ int run_command(const Arguments& arguments) {
     return kClean;
   }
   try {
-    if (build.is_sound()) run_benchmark(build);
+    if (build.is_sound()) BenchmarkRun(build, memory).perform();
   } catch (const StepFailed& failure) {
     build.explain_failure(failure);
   }

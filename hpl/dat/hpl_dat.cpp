@@ -141,6 +141,7 @@ class Reader {
   double read_threshold() {
     const Line& line = take_line("threshold");
     const Word& word = line.words[0];
+    reading_.threshold_word = word.text;
     const std::optional<double> value = parse_number(word.text);
     if (!value) {
       refuse(line.number, word.column, "threshold must be a number such as 16.0, not " + quoted(word.text));

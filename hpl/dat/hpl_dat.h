@@ -56,7 +56,8 @@ struct DatReading {
   std::vector<DatProblem> errors;
   /// Places that are read here as their author meant, but that netlib's reader would take otherwise.
   std::vector<DatProblem> netlib_misreads;
-  std::string_view device_word{};  ///< The output device, where it stands in the text.
+  std::string_view device_word{};     ///< The output device, where it stands in the text.
+  std::string_view threshold_word{};  ///< Likewise the threshold.
 };
 
 DatReading read_dat(std::string_view text);

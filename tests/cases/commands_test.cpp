@@ -38,7 +38,9 @@ TEST_F(Command, WrongUsageAndUnreadableInputGiveStatus2) {
                             {"build", "--arch"},
                             {"build --arch='a b'", "cannot name a folder"},
                             {"explain absent", "neither a file nor a rule"},
-                            {"run --arch=x --memory 8GB", "80%"}};
+                            {"run --arch=x --memory 8GB", "80%"},
+                            {"run --arch=x --time 5days", "--time"},
+                            {"run --arch=x --time-limit 0s", "--time-limit"}};
   for (const auto& [arguments, complaint] : complaints) {
     const Outcome outcome = shell("hpl-doctor " + arguments);
     EXPECT_EQ(outcome.status, 2) << arguments;

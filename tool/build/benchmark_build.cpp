@@ -9,8 +9,7 @@
 #include "rules/log/explain_log.h"
 #include "rules/subject/bundled_build.h"
 #include "rules/subject/tree_build.h"
-#include "tool/build/builders.h"
-#include "tool/build/source_files.h"
+#include "tool/build/inputs.h"
 #include "tool/build/tree_steps.h"
 #include "tool/make_arch_file.h"
 #include "tool/new_make_arch.h"
@@ -29,7 +28,7 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
   mended_ = mend(machine, Subject::make_arch(file, machine.options.folder), Assume::Automatic);
   result = {.report = report_with_rest(machine, mended_), .mended = true};
   const bool starts_ranks = arguments.build.smoke_run && arguments.build.launcher.empty();
-  // The tree's leftovers are not used, and its source is edited in the copy.
+  // The build works in a copy of the tree, so stale objects do not matter and source edits can be made.
   std::erase_if(result.report.findings, [&](const Finding& finding) {
     return finding.rule == "stale-build" ||
            (finding.rule == "mpi-launcher-mismatch" && (!starts_ranks || finding.severity == Severity::Note));
@@ -55,9 +54,17 @@ void BenchmarkBuild::write_first_file(const std::string& file) {
   for (const std::string& line : result.outcome) show_progress(line);
 }
 
-Workshop& BenchmarkBuild::workshop() {
-  if (!workshop_) workshop_.emplace(arguments);
-  return *workshop_;
+BuildFolder& BenchmarkBuild::folder() {
+  if (!folder_) {
+    folder_.emplace(arguments);
+    last_record_ = BuildRecord::load(*folder_, mended_);
+  }
+  return *folder_;
+}
+
+std::string BenchmarkBuild::shown(const std::string& path) const {
+  const std::string& here = machine.options.folder;
+  return is_inside(path, here) ? fs::path(path).lexically_relative(here).string() : path;
 }
 
 bool BenchmarkBuild::uses_gpu() const {
@@ -67,65 +74,104 @@ bool BenchmarkBuild::uses_gpu() const {
                      [](const LinkInput& input) { return input.item.span && is_gpu_shim(*input.file); });
 }
 
-/// All that the program is made from: commands, settings, and the age of each source, library and compiler.
-std::string BenchmarkBuild::fingerprint() {
-  HplBuild& build = *replay().hpl();
-  Strings parts = build.link().words();
-  append(parts, build.probe().driver.command.words());
-  for (const SourceFile& file : replay().subject().sources.files()) parts.push_back(file.text);
-  append(parts, machine.options.overrides);
-  for (const Finding& finding : mended_.report.findings) {
-    for (const SourceEdit& edit : finding.source_edits) parts.push_back(edit.to);
+void BenchmarkBuild::guard_stack() {
+  const std::string name = shown(program());
+  Strings moved;
+  const std::vector<StackChange> changes = changes_since(last_record_.stack, last_record_.request, mended_);
+  for (const StackChange& change : changes) {
+    if (!change.requested && !arguments.build.accept_stack_change) moved.push_back(change.role);
   }
-  Strings files{
-      find_program(build.probe().driver.command.tool.text, build.compile().environment).value_or(""),
-      build.probe().header("mpi.h")};
-  for (const LinkInput& input : replay().link()->inputs) {
-    if (!input.file->planned) files.push_back(input.file->real_path);
+  for (const StackChange& change : changes) {
+    result.outcome.push_back(sformat("the {} was {}, and {} {}", change.role, change.before,
+                                     moved.empty() ? "is now" : "would now be", change.after));
   }
-  if (BundledBuild* bundled = build.bundled()) {
-    if (bundled->uses_gpu()) append(parts, bundled->nvcc().words());
-    append(files, files_below(shared_data_folder() + "/hpl/", "*.cpp *.h *.cu *.cuh"));
-  } else {
-    for (const char* folder : {"/src", "/testing", "/include", "/makes"}) {
-      if (fs::is_directory(build.tree()->top() + folder)) {
-        append(files, files_below(build.tree()->top() + folder,
-                                  "*.[chfF] *.cc *.[ch]pp *.cu *.cuh Make.[a-z]* Makefile"));
-      }
-    }
-  }
-  for (const std::string& file : files)
-    parts.push_back(sformat("{} {}", file, machine.root().resolve(file).entry.modified));
-  return join(parts, "\n");
+  if (moved.empty()) return;
+  result.failure = sformat(
+      "{} was built with another {} than this environment gives; load the modules and give the options that "
+      "it "
+      "was built with, or give --accept-stack-change",
+      name, join(moved, " and "));
 }
 
-void BenchmarkBuild::make() {
+bool BenchmarkBuild::is_up_to_date(const std::string& fingerprint) {
+  const std::string& bin_folder = folder().bin_folder();
+  const auto is_intact = [&](const std::string& name) {
+    return contains(last_record_.checksums, checksum_of(join_path(bin_folder, name)));
+  };
+  return last_record_.fingerprint == fingerprint && last_record_.stack == stack_of(replay()) &&
+         last_record_.state_of_files_read == state_of(last_record_.files_read) &&
+         std::ranges::all_of(last_record_.installed, is_intact) && access(program().c_str(), X_OK) == 0;
+}
+
+void BenchmarkBuild::compile() {
   const Strings skipped =
-      replay().tree() != nullptr ? steps_left_out(machine.root(), replay().tree()->top()) : Strings();
+      is_bundled_solver() ? Strings() : steps_left_out(machine.root(), replay().tree()->top());
   append(result.report.unknown, skipped);
-  const std::string now = fingerprint();
-  const bool current = workshop().is_current(now);
-  if (!current) {
-    const std::string work = workshop().start_afresh();
-    if (BundledBuild* bundled = replay().hpl()->bundled()) {
-      build_bundled_solver(workshop(), work, *bundled);
-    } else {
-      build_tree(workshop(), work, mended_);
-    }
-    workshop().record(now);
+  result.facts.push_back({"benchmark", replay().hpl()->description()});
+  if (const std::string fingerprint = fingerprint_of(mended_); !is_up_to_date(fingerprint)) {
+    // If the record was worked out from the objects of the first release, it must outlive them.
+    last_record_.save(folder());
+    const std::string work = folder().start_afresh();
+    const fs::file_time_type start = fs::last_write_time(work);
+    products_ = is_bundled_solver() ? build_bundled_solver(folder(), work, *replay().hpl()->bundled())
+                                    : build_tree(folder(), work, mended_);
+    next_record_ = {.stack = stack_of(replay()),
+                    .request = request_of(mended_),
+                    .fingerprint = fingerprint,
+                    .files_read = products_.files_read,
+                    .state_of_files_read = state_of(products_.files_read)};
+    // A header that was saved during the build may have been read before that, or after.
+    if (any_changed_between(products_.files_read, start, fs::last_write_time(products_.program)))
+      next_record_.fingerprint.clear();
+    stage_products();
   }
-  const std::string shown = is_inside(program(), machine.options.folder)
-                                ? fs::path(program()).lexically_relative(machine.options.folder).string()
-                                : program();
   if (!mended_.changed_files().empty()) {
     const std::string& name = mended_.original.file(1).name;
     result.outcome.push_back(
         sformat("{} is unchanged; `hpl-doctor fix {}` makes these fixes in it", name, shell_quote(name)));
   }
-  result.outcome.push_back(current ? shown + " is up to date" : "built " + shown);
-  result.facts.push_back({"program", program()});
-  result.facts.push_back({"benchmark", replay().hpl()->description()});
-  result.report.unknown = skipped;  // On all else the real tools have now had their say.
+  result.report.unknown = skipped;  // The real compiler and linker have settled all that the check left open.
+}
+
+void BenchmarkBuild::stage_products() {
+  for (const std::string& product : {products_.library, products_.program}) {
+    if (product.empty()) continue;
+    const StagedFile& file =
+        staged_.emplace_back(product, join_path(folder().bin_folder(), base_name(product)));
+    next_record_.installed.push_back(base_name(product));
+    next_record_.checksums.push_back(checksum_of(file.path()));
+  }
+}
+
+std::string BenchmarkBuild::candidate() {
+  if (!has_new_program()) return program();
+  // The staged copy runs where xhpl will, so other nodes see it and $ORIGIN means the same. But there it
+  // would load the old GPU shim, so a program with a new one is tried in the build folder.
+  return products_.library.empty() ? staged_.back().path() : products_.program;
+}
+
+void BenchmarkBuild::replace_installed_files() {
+  // If we are killed halfway, both the old files and the new must still be known as ours.
+  append(last_record_.checksums, next_record_.checksums);
+  last_record_.fingerprint.clear();
+  last_record_.save(folder());
+  for (StagedFile& file : staged_) {
+    if (const std::optional<std::string> kept = file.install(last_record_.checksums)) {
+      result.outcome.push_back(sformat("hpl-doctor did not make the {} that was there, so it is kept as {}",
+                                       shown(file.destination()), shown(*kept)));
+    }
+  }
+  next_record_.save(folder());
+  staged_.clear();
+}
+
+void BenchmarkBuild::install() {
+  const bool is_new = has_new_program();
+  if (is_new) replace_installed_files();
+  result.outcome.push_back(is_new ? "built " + shown(program()) : shown(program()) + " is up to date");
+  Strings stack;
+  for (const auto& [role, what] : stack_of(replay())) stack.push_back(sformat("{}: {}", role, what));
+  append(result.facts, {{"program", program()}, {"stack", stack}});
 }
 
 void BenchmarkBuild::explain_failure(const StepFailed& failure) {
@@ -139,6 +185,9 @@ void BenchmarkBuild::explain_failure(const StepFailed& failure) {
     }
   }
   append(result.report.findings, std::move(causes.findings));
+  if (has_new_program())
+    result.outcome.push_back(
+        sformat("nothing was installed; the program that failed is {}", shown(products_.program)));
   result.failure = sformat("{}; the full log is {}", failure.summary, failure.log);
   result.facts.push_back({"log", failure.log});
 }

@@ -1,29 +1,43 @@
-// From --arch=NAME to an installed xhpl: the steps that `build` and `run` share.
+// The steps from --arch=NAME to an installed xhpl, which `build` and `run` share. They are, in order: the
+// constructor, guard_stack(), compile(), a smoke run of candidate(), and install().
 #pragma once
 
+#include <list>
+
 #include "rules/mend.h"
-#include "tool/build/workshop.h"
+#include "tool/build/build_record.h"
+#include "tool/build/builders.h"
 #include "tool/result.h"
+#include "tool/user_files.h"
 
 namespace tool {
 
 class BenchmarkBuild {
  public:
-  /// Writes the Make.<arch> if there is none, checks it, and mends a copy.
+  /// Writes the Make.<arch> if there is none, checks it, and mends a copy of it in memory.
   explicit BenchmarkBuild(const Arguments& given);
 
-  /// Whether no fault is left that would spoil the build; if one is, `result` says so.
+  /// Whether the command may go on. If it may not, `result` says why.
   bool is_sound() const { return result.failure.empty(); }
-  /// Builds, unless nothing has changed. Throws StepFailed.
-  void make();
-  /// Adds a failed step, and what its log shows, to `result`.
+  /// Fails if the environment would give another stack than the last build had, and the user asked for none.
+  void guard_stack();
+  /// Compiles and links, unless the installed program is up to date. Throws StepFailed.
+  void compile();
+  bool has_new_program() const { return !staged_.empty(); }
+  /// The program that a smoke run should try: the new one if there is one, and otherwise the installed one.
+  std::string candidate();
+  /// Installs the new program, if there is one, and reports what is now installed.
+  void install();
+  /// Adds a failed step, and the causes that its log shows, to `result`.
   void explain_failure(const StepFailed& failure);
 
   Replay& replay() const { return *mended_.replay; }
-  Workshop& workshop();
-  std::string program() { return workshop().bin_folder() + "/xhpl"; }
+  /// The folder is created and locked on first use.
+  BuildFolder& folder();
+  std::string program() { return folder().bin_folder() + "/xhpl"; }
   /// Whether the program is meant to compute on a GPU.
   bool uses_gpu() const;
+  bool is_bundled_solver() const { return replay().tree() == nullptr; }
 
   const Arguments& arguments;
   Machine machine;
@@ -31,10 +45,18 @@ class BenchmarkBuild {
 
  private:
   void write_first_file(const std::string& file);
-  std::string fingerprint();
+  bool is_up_to_date(const std::string& fingerprint);
+  void stage_products();
+  void replace_installed_files();
+  /// The path as the output gives it: relative, if it lies below the user's folder.
+  std::string shown(const std::string& path) const;
 
   Mended mended_;
-  std::optional<Workshop> workshop_;
+  std::optional<BuildFolder> folder_;
+  BuildRecord last_record_;
+  BuildRecord next_record_;
+  Products products_;
+  std::list<StagedFile> staged_;  ///< xhpl comes last, after any library that it needs.
 };
 
 }  // namespace tool

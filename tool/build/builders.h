@@ -1,13 +1,24 @@
-// Compiling and linking xhpl, once its Make.<arch> is known to be sound.
+// Compiles and links xhpl, once its Make.<arch> is known to be sound.
 #pragma once
 
+#include <set>
+
 #include "rules/mend.h"
-#include "tool/build/workshop.h"
+#include "tool/build/build_folder.h"
 
 namespace tool {
 
-/// Each works in the empty folder `work`, and installs what it made.
-void build_bundled_solver(Workshop& workshop, const std::string& work, BundledBuild& build);
-void build_tree(Workshop& workshop, const std::string& work, const Mended& mended);
+/// What a build made. Nothing is installed yet.
+struct Products {
+  std::string program;
+  /// A tree's GPU shim, which lies beside the program under its soname. It is empty if there is none.
+  std::string library;
+  /// The headers and other files that the compiler says it read.
+  std::set<std::string> files_read;
+};
+
+/// Each builds in the empty folder `work`, and throws StepFailed if a command fails.
+Products build_bundled_solver(BuildFolder& folder, const std::string& work, BundledBuild& build);
+Products build_tree(BuildFolder& folder, const std::string& work, const Mended& mended);
 
 }  // namespace tool

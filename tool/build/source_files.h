@@ -1,4 +1,4 @@
-// Finding what a benchmark is compiled from.
+// Finds the source files that are installed with hpl-doctor, and lists the files below a folder.
 #pragma once
 
 #include <string>

@@ -36,6 +36,25 @@ bool is_stock_command(Root& root, const std::string& top, const Strings& leaves,
 
 }  // namespace
 
+Strings sources_of(Root& root, const std::string& top) {
+  Strings folders{top + "/makes"};
+  for (const char* half : {"src", "testing"}) {
+    for (const std::string& name : root.list(join_path(top, half)))
+      folders.push_back(sformat("{}/{}/{}", top, half, name));
+  }
+  Strings paths;
+  for (const std::string& folder : folders) {
+    if (!root.is_folder(folder)) continue;
+    for (const std::string& name : root.list(folder)) {
+      const std::string path = join_path(folder, name);
+      const bool product = has_text(name, ".so") ||
+                           (name.ends_with(".o") && root.exists(path.substr(0, path.size() - 1) + "c"));
+      if (root.is_file(path) && !product) paths.push_back(path);
+    }
+  }
+  return paths;
+}
+
 Strings leaves_of(Root& root, const std::string& top) {
   Strings leaves;
   for (const char* half : {"src", "testing"}) {
@@ -54,7 +73,7 @@ Strings steps_left_out(Root& root, const std::string& top) {
   const Strings called = split_blanks(root.read_text(top + "/Makefile").value_or(""));
   const std::string text = replace_all(root.read_text(top + "/Make.top").value_or(""), "\r\n", "\n");
   Strings sentences;
-  bool builds = false;  // The present rule is one that the Makefile calls, and not for cleaning.
+  bool builds = false;  // Whether the Makefile calls the present rule, other than to clean.
   for (const std::string& line : split(replace_all(text, "\\\n", " "), '\n')) {
     if (!line.starts_with('\t')) {
       const std::string target(trim(line.substr(0, line.find(':'))));

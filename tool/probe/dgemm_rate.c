@@ -1,4 +1,5 @@
-/* Prints this rank's sustained DGEMM rate, the ceiling that `hpl-doctor run` compares HPL with.
+/* Prints this rank's sustained DGEMM rate, which is the ceiling that `hpl-doctor run` compares HPL with,
+ * and the name of its node, which shows where the launcher really puts the ranks.
  * It is compiled with the benchmark's own compiler and libraries, as C or as C++.
  * DGEMM is the BLAS symbol; DGEMM_IS_CBLAS and ON_GPU select the interface.
  * Its argument is the number of operations after which it may stop early. */
@@ -39,7 +40,7 @@ static void require(int holds, const char* what) {
   exit(1);
 }
 
-/* Random data, since zeros draw less power and run faster. */
+/* The data is random, since zeros draw less power and so run faster. */
 static double* random_matrix(size_t count) {
   double* matrix = (double*)malloc(count * sizeof(double));
   unsigned long long state = 1;
@@ -90,6 +91,8 @@ static void choose_gpu(int rank) {
 
 int main(int argc, char** argv) {
   int rank = 0;
+  int length = 0;
+  char node[MPI_MAX_PROCESSOR_NAME];
   double operations = 0;
   double enough;
   double start;
@@ -97,6 +100,7 @@ int main(int argc, char** argv) {
   double* c;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Get_processor_name(node, &length);
   require(argc == 2, "do without its argument");
   enough = strtod(argv[1], NULL);
 #ifdef ON_GPU
@@ -111,7 +115,7 @@ int main(int argc, char** argv) {
     multiply(a, c);
     operations += 2.0 * kSize * kSize * kDepth;
   } while (MPI_Wtime() - start < kSeconds && operations < enough);
-  printf("dgemm %.3f\n", 1e-9 * operations / (MPI_Wtime() - start));
+  printf("dgemm %.3f %s\n", 1e-9 * operations / (MPI_Wtime() - start), node);
   MPI_Finalize();
   return 0;
 }

@@ -31,6 +31,17 @@ Json to_json(const Finding& finding, bool settled) {
   return json;
 }
 
+void add_facts(Json& json, const std::vector<Fact>& facts) {
+  for (const Fact& fact : facts) std::visit([&](const auto& value) { json[fact.name] = value; }, fact.value);
+}
+
+Json to_json(const TestReport& test) {
+  Json json{{"ok", test.failure.empty()}};
+  if (!test.failure.empty()) json["failure"] = test.failure;
+  add_facts(json, test.facts);
+  return json;
+}
+
 }  // namespace
 
 std::string render_json(const Result& result, bool ok) {
@@ -49,8 +60,8 @@ std::string render_json(const Result& result, bool ok) {
       json["waived"].emplace_back(to_json(finding, false))["reason"] = waiver->reason;
   }
   if (!result.failure.empty()) json["failure"] = result.failure;
-  for (const Fact& fact : result.facts)
-    std::visit([&](const auto& value) { json[fact.name] = value; }, fact.value);
+  add_facts(json, result.facts);
+  for (const TestReport& test : result.tests) json["tests"].push_back(to_json(test));
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 

@@ -1,4 +1,5 @@
-// JUnit XML, as Jenkins and GitLab take it: a test case for each finding, and one for the whole command.
+// JUnit XML, as Jenkins and GitLab take it: a test case for each finding, one for each test of a benchmark
+// run, and one for the whole command.
 #include "tool/render/renderers.h"
 #include "tool/render/terminal.h"
 
@@ -45,6 +46,7 @@ class JunitRenderer {
     for (const auto& [waiver, findings] : result_.waived) {
       for (const Finding& finding : findings) add_finding(finding, "skipped", "waived: " + waiver->reason);
     }
+    for (const TestReport& test : result_.tests) add_test(test);
     add_whole_command();
 
     std::string properties;
@@ -61,7 +63,7 @@ class JunitRenderer {
   }
 
  private:
-  /// `verdict` is an element's name, or empty for a pass.
+  /// `verdict` names the element that says what went wrong. It is empty if the case passed.
   void add_case(const std::string& name, const std::string& verdict, const std::string& message,
                 const Strings& details) {
     ++tests_;
@@ -80,6 +82,12 @@ class JunitRenderer {
                     at.line > 0 ? sformat("at {}:{}:{}", at.file, at.line, at.column) : "at " + at.file};
     append(details, remarks_on(finding));
     add_case(sformat("{}: {} ({})", finding.rule, finding.message, at.file), verdict, message, details);
+  }
+
+  void add_test(const TestReport& test) {
+    Strings details;
+    for (const Fact& fact : test.facts) details.push_back(sformat("{}: {}", fact.name, text_of(fact)));
+    add_case(test.name, test.failure.empty() ? "" : "failure", test.failure, details);
   }
 
   void add_whole_command() {

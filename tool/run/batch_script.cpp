@@ -3,15 +3,13 @@
 #include <filesystem>
 
 #include "linkcheck/shell/shell.h"
-#include "tool/run/sizing.h"
 
 namespace tool {
 
 std::string batch_script(BenchmarkBuild& build) {
   constexpr long kMarginMinutes = 15;
   const RunSettings& run = build.arguments.run;
-  const long seconds = std::max(parse_duration(run.time_limit, "--time-limit").count(),
-                                2 * parse_duration(run.time, "--time").count());
+  const long seconds = std::max(run.time_limit, 2 * run.time).count();
   Strings lines{"#!/bin/sh", "#SBATCH --job-name=hpl", sformat("#SBATCH --nodes={}", std::max(run.nodes, 1)),
                 "#SBATCH --exclusive", "#SBATCH --mem=0"};
   if (seconds > 0) lines.push_back(sformat("#SBATCH --time={}", seconds / 60 + kMarginMinutes));

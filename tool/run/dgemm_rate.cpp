@@ -8,11 +8,11 @@
 
 namespace tool {
 
-double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, bool on_gpu,
-                          std::int64_t order) {
+DgemmProbe run_dgemm_probe(BenchmarkBuild& build, const Placement& placement, std::int64_t order) {
   constexpr std::chrono::seconds kTimeLimit{600};
+  const bool on_gpu = build.uses_gpu();
   HplBuild& hpl = *build.replay().hpl();
-  const std::string& folder = build.workshop().folder();
+  const std::string& folder = build.folder().path();
   const std::string program = folder + "/dgemm-rate";
   const std::string dgemm = spell_blas_routine("dgemm", hpl.probe());
   Strings compile = hpl.compile().words();
@@ -21,23 +21,26 @@ double measure_dgemm_rate(BenchmarkBuild& build, const Placement& placement, boo
   if (dgemm.starts_with("cblas_")) compile.emplace_back("-DDGEMM_IS_CBLAS");
   if (on_gpu && hpl.cuda() != nullptr) append(compile, {"-DON_GPU", "-I" + hpl.cuda()->include});
   const std::string where = build.machine.toolchain.working_folder(hpl.link().folder);
-  build.workshop().run_all({{"compiling the DGEMM probe", compile, where, hpl.link().environment}});
-  build.workshop().run_all({{"linking the DGEMM probe", hpl.link_words({program + ".o"}, program), where,
-                             hpl.link().environment}});
+  build.folder().run_all({{"compiling the DGEMM probe", compile, where, hpl.link().environment}});
+  build.folder().run_all({{"linking the DGEMM probe", hpl.link_words({program + ".o"}, program), where,
+                           hpl.link().environment}});
 
   show_progress("measuring DGEMM", true);
-  // A BLAS's own threading loses some of the machine, so the ceiling is a product on each core.
+  // A BLAS loses some speed to its own threading, so the ceiling is measured with one rank on each core.
   Placement probes = placement;
   if (!on_gpu && build.arguments.build.launcher.empty()) probes.ranks *= std::exchange(probes.threads, 1);
   constexpr double kShareOfSolve = 0.2;
   const double operations = kShareOfSolve * 2 / 3 * std::pow(order, 3) / probes.ranks;
   const Outcome outcome =
       Launch(build, probes, {program, sformat("{:.0f}", operations)}).start(folder, kTimeLimit, {});
-  double total = 0;
+  DgemmProbe probe;
   for (const std::string& line : split(outcome.output, '\n')) {
-    if (line.starts_with("dgemm ")) total += std::strtod(line.c_str() + line.find(' '), nullptr);
+    const Strings words = split_blanks(line);
+    if (words.size() != 3 || words[0] != "dgemm") continue;
+    probe.gflops += std::strtod(words[1].c_str(), nullptr);
+    probe.nodes.insert(words[2]);
   }
-  if (outcome.status == 0 && total > 0) return total;
+  if (outcome.status == 0 && probe.gflops > 0) return probe;
   write_file(program + ".log", outcome.output + outcome.errors);
   throw StepFailed("the DGEMM probe failed", program + ".log");
 }

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "hpl/core/memory_limit.h"
 #include "linkcheck/support/path.h"
 
 namespace tool {
@@ -14,20 +15,6 @@ using namespace linkcheck;
 
 std::string system_file(const std::string& path) {
   return access(path.c_str(), R_OK) == 0 ? read_file(path) : "";
-}
-
-/// The folders of our cgroup and those above it, in version 2 and in version 1's hierarchy for a controller.
-Strings cgroup_folders(const std::string& controller) {
-  Strings folders;
-  for (const std::string& line : split(system_file("/proc/self/cgroup"), '\n')) {
-    const Strings fields = split(line, ':');
-    if (fields.size() != 3 || (!fields[1].empty() && !contains(split(fields[1], ','), controller))) continue;
-    for (std::string path = fields[2];; path = folder_of(path)) {
-      folders.push_back(tidy_path(sformat("/sys/fs/cgroup/{}/{}", fields[1], path)));
-      if (path.size() <= 1) break;
-    }
-  }
-  return folders;
 }
 
 std::vector<int> allowed_processors() {
@@ -43,7 +30,7 @@ std::vector<int> allowed_processors() {
 
 int within_quota(std::size_t count) {
   auto limit = static_cast<long>(count);
-  for (const std::string& folder : cgroup_folders("cpu")) {
+  for (const std::string& folder : hpl::cgroup_folders("cpu")) {
     const Strings words =
         split_blanks(system_file(folder + "/cpu.max") + system_file(folder + "/cpu.cfs_quota_us") +
                      system_file(folder + "/cpu.cfs_period_us"));
@@ -51,10 +38,6 @@ int within_quota(std::size_t count) {
       limit = std::min(limit, leading_number(words[0]) / leading_number(words[1]));
   }
   return static_cast<int>(std::max(limit, 1L));
-}
-
-std::uint64_t number_after(const std::string& text, const std::string& label) {
-  return static_cast<std::uint64_t>(leading_number(trim(between("\n" + text, "\n" + label, "\n"))));
 }
 
 }  // namespace
@@ -82,21 +65,7 @@ int memory_domains() {
   return std::max(static_cast<int>(domains.size()), 1);
 }
 
-std::uint64_t installed_memory() { return number_after(system_file("/proc/meminfo"), "MemTotal:") << 10; }
-
-std::uint64_t free_memory() {
-  std::uint64_t bytes = number_after(system_file("/proc/meminfo"), "MemAvailable:") << 10;
-  for (const std::string& folder : cgroup_folders("memory")) {
-    const std::uint64_t limit = number_after(
-        system_file(folder + "/memory.max") + system_file(folder + "/memory.limit_in_bytes"), "");
-    // Cached files count as used, but give way.
-    const std::string usage = system_file(folder + "/memory.stat");
-    const std::uint64_t used =
-        number_after(usage, "anon ") + number_after(usage, "total_rss ") + number_after(usage, "shmem ");
-    if (limit > 0) bytes = std::min(bytes, limit - std::min(limit, used));
-  }
-  return bytes;
-}
+std::uint64_t installed_memory() { return hpl::memory_limit().installed_bytes; }
 
 std::uint64_t free_gpu_memory(rules::Machine& machine) {
   const Outcome& answer =

@@ -8,14 +8,13 @@
 namespace tool {
 
 int usable_processors();
-/// Without the second threads of each core, which do not help DGEMM.
+/// Counts each core once, since its second hardware thread does not help DGEMM.
 int usable_cores();
-/// Memory domains that have usable cores.
+/// Counts the NUMA nodes that have usable cores.
 int memory_domains();
 
 std::uint64_t installed_memory();
-std::uint64_t free_memory();
-/// Of the GPU that has the least.
+/// The free bytes of the GPU that has the fewest.
 std::uint64_t free_gpu_memory(rules::Machine& machine);
 
 }  // namespace tool

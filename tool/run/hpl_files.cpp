@@ -1,25 +1,30 @@
 #include "tool/run/hpl_files.h"
 
-#include <cstdlib>
-
 #include "linkcheck/support/text.h"
 
 namespace tool {
 
 using namespace linkcheck;
 
-std::string hpl_dat_for(const Problem& problem) {
+std::string hpl_dat_for(const Problem& problem, int repeats) {
+  const auto divide_up = [](int a, int b) { return (a + b - 1) / b; };
+  const int grids = divide_up(repeats, kLongestDatList * kLongestDatList);
+  const int block_sizes = divide_up(repeats, grids * kLongestDatList);
+  const int sizes = divide_up(repeats, grids * block_sizes);
+  const auto list = [](int count, std::int64_t value) {
+    return join(Strings(static_cast<std::size_t>(count), std::to_string(value)));
+  };
   const std::vector<std::pair<std::string, std::string_view>> fields{
       {"HPL.out", "output file"},
       {"6", "output device (6 = standard output)"},
-      {"1", "number of sizes"},
-      {std::to_string(problem.size), "N"},
-      {"1", "number of block sizes"},
-      {std::to_string(problem.block_size), "NB"},
+      {std::to_string(sizes), "number of sizes"},
+      {list(sizes, problem.size), "N"},
+      {std::to_string(block_sizes), "number of block sizes"},
+      {list(block_sizes, problem.block_size), "NB"},
       {"0", "rank order (0 = by rows)"},
-      {"1", "number of grids"},
-      {std::to_string(problem.p), "P"},
-      {std::to_string(problem.q), "Q"},
+      {std::to_string(grids), "number of grids"},
+      {list(grids, problem.p), "P"},
+      {list(grids, problem.q), "Q"},
       {"16.0", "threshold"},
       {"1", "number of panel factorisations"},
       {"2", "PFACT"},
@@ -44,46 +49,9 @@ std::string hpl_dat_for(const Problem& problem) {
   return text;
 }
 
-HplOutput parse_hpl_output(std::string_view text) {
-  constexpr double kLargestEpsilon = 3e-16;
-  HplOutput output;
-  std::size_t endings = 0;
-  std::size_t passed = 0;
-  long skipped = 0;
-  double epsilon = 0;
-  for (const std::string& line : split(text, '\n')) {
-    const Strings words = split_blanks(line);
-    const auto number = [&](std::size_t index) { return std::strtod(words[index].c_str(), nullptr); };
-    if (words.size() == 7 && matches_any("W[RC][0-9]*", words[0])) {
-      output.results.push_back({{leading_number(words[1]), static_cast<int>(number(2)),
-                                 static_cast<int>(number(3)), static_cast<int>(number(4))},
-                                number(5),
-                                number(6)});
-    } else if (matches_any("||Ax-b||_oo*......*", line) && words.size() >= 4 && !output.results.empty()) {
-      output.results.back().residual = number(words.size() - 3);
-      passed += static_cast<std::size_t>(words.back() == "PASSED");
-    } else if (line.starts_with("FP64 used: EMULATED") && !output.results.empty()) {
-      output.results.back().emulated_fp64 = true;
-    } else if (has_text(line, "relative machine precision")) {
-      epsilon = number(words.size() - 1);
-    } else if (has_text(line, "tests skipped")) {
-      skipped += leading_number(words[0]);
-    } else if (has_text(line, "End of Tests.")) {
-      ++endings;
-    }
-  }
-  if (endings == 0) {
-    output.fault = "xhpl did not finish";
-  } else if (endings > 1) {
-    output.fault = "each rank ran alone, so the launcher does not belong to this MPI";
-  } else if (skipped > 0 || output.results.empty()) {
-    output.fault = "xhpl skipped a test";
-  } else if (passed < output.results.size()) {
-    output.fault = has_text(text, "FAILED") ? "the residual check FAILED" : "the residual was not checked";
-  } else if (epsilon <= 0 || epsilon > kLargestEpsilon) {
-    output.fault = "xhpl measured a wrong machine precision, so its check means nothing";
-  }
-  return output;
+std::size_t variant_count(const hpl::Dat& dat) {
+  return dat.depths.size() * dat.bcasts.size() * dat.rfacts.size() * dat.pfacts.size() * dat.nbmins.size() *
+         dat.ndivs.size();
 }
 
 }  // namespace tool

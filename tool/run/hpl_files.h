@@ -1,10 +1,10 @@
-// What goes into xhpl, and what comes out.
+// The HPL.dat files that `build` and `run` write, and how many tests one holds.
 #pragma once
 
 #include <cstdint>
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include "hpl/dat/hpl_dat.h"
 
 namespace tool {
 
@@ -13,26 +13,19 @@ struct Problem {
   int block_size = 0;
   int p = 1;
   int q = 1;
+
+  bool operator==(const Problem&) const = default;
 };
 
-/// An HPL.dat for one test, which netlib, FERMI and the bundled solver all accept.
-std::string hpl_dat_for(const Problem& problem);
+/// HPL.dat takes up to 20 values in each of its lists of N, NB and grids, and runs every combination.
+constexpr int kLongestDatList = 20;
+constexpr int kMostRepeats = kLongestDatList * kLongestDatList * kLongestDatList;
 
-struct TestResult {
-  Problem problem;
-  double seconds = 0;
-  double gflops = 0;
-  double residual = 0;
-  bool emulated_fp64 = false;
-};
+/// An HPL.dat that netlib, FERMI and the bundled solver all accept. It solves the problem `repeats` times or,
+/// if that number is no product of three lists' lengths, slightly more often.
+std::string hpl_dat_for(const Problem& problem, int repeats = 1);
 
-struct HplOutput {
-  std::vector<TestResult> results;
-  /// Why this is not the output of one run in which every test was checked and passed; empty if it is.
-  /// The exit status cannot tell: netlib's xhpl returns 0 after failed and skipped tests.
-  std::string fault;
-};
-
-HplOutput parse_hpl_output(std::string_view text);
+/// How many tests an HPL.dat runs for each combination of N, NB and grid.
+std::size_t variant_count(const hpl::Dat& dat);
 
 }  // namespace tool

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "hpl/core/file.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -9,11 +10,14 @@
 #include "rules/checks/mpi_in_use.h"
 #include "rules/stack/mpi_install.h"
 #include "tool/run/slurm.h"
+#include "tool/user_files.h"
 
 namespace tool {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kRankCountOptions = "-n -n[0-9]* -np --np --ntasks --ntasks=*";
 
 Strings open_mpi_words(const std::string& launcher, const Placement& placement) {
   Strings words{launcher, "-n", std::to_string(placement.ranks)};
@@ -37,14 +41,13 @@ Strings hydra_words(const std::string& launcher, const Placement& placement) {
   return words;
 }
 
-/// Adds what it leaves unsaid and its defaults would get wrong.
+/// Adds the options that the user's launcher command leaves out, where their defaults would be wrong.
 Strings complete_users_launcher(Strings words, Machine& machine, const Family* family,
                                 const Placement& placement) {
   const auto gives = [&](std::string_view options) {
     return std::ranges::any_of(words, [&](const std::string& word) { return matches_any(options, word); });
   };
-  if (!gives("-n -n[0-9]* -np --np --ntasks --ntasks=*"))
-    append(words, {"-n", std::to_string(placement.ranks)});
+  if (!gives(kRankCountOptions)) append(words, {"-n", std::to_string(placement.ranks)});
   if (base_name(words[0]) != "srun") return words;
   if (!gives("-c -c[0-9]* --cpus-per-*")) words.push_back(sformat("--cpus-per-task={}", placement.threads));
   if (!gives("--mpi --mpi=*")) add_mpi_plugin(machine, family, words);
@@ -62,7 +65,8 @@ Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool e
     return srun_words(build.machine, *allocation, family, placement);
   }
 
-  // A wrapper's own folder is the surest place. This machine's launcher also starts emulated ranks.
+  // The right launcher most likely lies beside the compiler wrapper. Ranks under qemu are started by this
+  // machine's launcher too.
   const std::string& wrapper = build.replay().hpl()->probe().driver.wrapper;
   const std::vector<Launcher> launchers = find_launchers(build.machine.files(), environment,
                                                          !wrapper.empty()                ? wrapper
@@ -74,7 +78,8 @@ Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool e
     launcher = find_first(launchers, [](const Launcher& candidate) { return candidate.family == nullptr; });
   if (launcher == nullptr) {
     throw Error(sformat(
-        "xhpl is built, but no launcher{} is installed here; install one, or give --launcher or --no-run",
+        "xhpl cannot be started, since no launcher{} is installed here; install one, give --launcher, or "
+        "build with --no-run",
         family != nullptr ? sformat(" of {}", family->name) : ""));
   }
   if (launcher->family == nullptr) return {launcher->path, "-n", std::to_string(placement.ranks)};
@@ -92,12 +97,12 @@ Strings emulator_words(BenchmarkBuild& build) {
       find_program(qemu, environment) ? qemu : find_program(qemu + "-static", environment);
   if (!emulator || replay.load() == nullptr) {
     throw Error(sformat(
-        "xhpl is built, but running it here needs {} (package qemu-user) and --sysroot; or give --no-run",
+        "the smoke run needs {} (package qemu-user) and --sysroot; give --no-run to install xhpl without it",
         qemu));
   }
   const std::string sysroot = replay.sysroot();
-  const std::string libraries = build.workshop().folder() + "/hpl-doctor-emulated-libraries";
-  fs::remove_all(libraries);
+  const std::string libraries = build.folder().path() + "/hpl-doctor-emulated-libraries";
+  discard(build.folder().path(), base_name(libraries));
   fs::create_directories(libraries);
   for (const LoadedObject& object : replay.load()->objects) {
     if (object.file != nullptr)
@@ -121,11 +126,28 @@ std::string library_path(Replay& replay) {
 
 }  // namespace
 
+std::optional<int> ranks_in_launcher(const std::string& launcher) {
+  const Strings words = split_quoted(launcher);
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (!matches_any(kRankCountOptions, words[at])) continue;
+    // The count is the end of this word, or else the next word.
+    const std::size_t digit = words[at].find_first_of("0123456789");
+    const long count = digit != std::string::npos ? leading_number(words[at].substr(digit))
+                       : at + 1 < words.size()    ? leading_number(words[at + 1])
+                                                  : 0;
+    if (count > 0) return static_cast<int>(count);
+  }
+  return std::nullopt;
+}
+
+std::string log_in(const std::string& folder) { return folder + "/xhpl.log"; }
+
 Launch::Launch(BenchmarkBuild& build, const Placement& placement, const Strings& program)
     : environment_(build.machine.options.environment) {
   const bool emulated = !runs_on_this_machine(build.replay().link()->target);
   words_ = launcher_words(build, placement, emulated);
-  // Through env, since each launcher has its own way of passing variables to other nodes.
+  // The program is started through env, since each launcher has its own way of passing variables to other
+  // nodes.
   words_.emplace_back("env");
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"})
     words_.push_back(sformat("{}={}", name, placement.threads));
@@ -152,14 +174,18 @@ HplOutput Launch::run_benchmark(const std::string& folder, const std::string& da
                                 const std::function<void(std::string_view)>& on_output) const {
   fs::create_directories(folder);
   write_file(folder + "/HPL.dat", dat);
-  const Outcome outcome = start(folder, time_limit, on_output);
-  const std::string log = folder + "/xhpl.log";
-  write_file(log, shell_join(words_) + '\n' + outcome.output + outcome.errors);
-  HplOutput output = parse_hpl_output(outcome.output);
+  const hpl::File log(std::fopen(log_in(folder).c_str(), "we"));
+  if (!log) throw std::system_error(errno, std::generic_category(), "cannot write " + log_in(folder));
+  print(log.get(), shell_join(words_) + '\n');
+  const Outcome outcome = start(folder, time_limit, [&](std::string_view text) {
+    print(log.get(), text);
+    if (on_output) on_output(text);
+  });
+  print(log.get(), outcome.errors);
+  HplOutput output = judge_hpl_output(outcome.output, dat);
   if (outcome.timed_out) output.fault = sformat("xhpl did not finish in {} s", time_limit.count());
   if (output.fault.empty() && outcome.status != 0)
     output.fault = sformat("the launcher ended with status {}", outcome.status);
-  if (!output.fault.empty()) throw StepFailed(output.fault, log);
   return output;
 }
 

@@ -1,26 +1,32 @@
-// Starting ranks with the launcher that belongs to the linked MPI.
+// Starts ranks with the launcher that belongs to the linked MPI.
 #pragma once
 
 #include <chrono>
 #include <functional>
 
 #include "tool/build/benchmark_build.h"
-#include "tool/run/hpl_files.h"
+#include "tool/run/hpl_output.h"
 
 namespace tool {
 
 struct Placement {
-  /// On the node that has the most.
+  /// The number of ranks on the node that has the most.
   int ranks_on_node() const { return (ranks + nodes - 1) / nodes; }
 
   int ranks = 1;
   int nodes = 1;
   int threads = 1;
   bool bind_to_cores = false;
-  /// Has the loader look for every symbol at the start, not at its first call.
+  /// Makes the loader resolve every symbol at the start, and not at its first call.
   bool bind_now = false;
   std::string hostfile;
 };
+
+/// The number of ranks that the text of --launcher asks for, if it gives one.
+std::optional<int> ranks_in_launcher(const std::string& launcher);
+
+/// The file in which Launch::run_benchmark keeps the output of a run in `folder`.
+std::string log_in(const std::string& folder);
 
 class Launch {
  public:
@@ -32,8 +38,8 @@ class Launch {
 
   Outcome start(const std::string& folder, std::chrono::seconds time_limit,
                 const std::function<void(std::string_view)>& on_output) const;
-  /// Runs xhpl in `folder` with this HPL.dat, and keeps its output there. Throws StepFailed unless all
-  /// passed.
+  /// Runs xhpl in `folder` with this HPL.dat, and judges its output. The output goes to the log as it
+  /// comes, so the log holds every finished test however this process ends.
   HplOutput run_benchmark(const std::string& folder, const std::string& dat, std::chrono::seconds time_limit,
                           const std::function<void(std::string_view)>& on_output) const;
 

@@ -1,8 +1,10 @@
 #include "tool/run/sizing.h"
 
+#include <climits>
 #include <cmath>
 #include <set>
 
+#include "hpl/lu/plan.h"
 #include "linkcheck/support/error.h"
 #include "tool/run/hardware.h"
 #include "tool/run/slurm.h"
@@ -10,111 +12,204 @@
 namespace tool {
 namespace {
 
-/// The rest is for panels and MPI's buffers; on the host, for the system too.
+/// The default shares of memory for the matrix. The rest is for panels wide enough to run at full speed, for
+/// MPI's buffers and, on the host, for the system.
 constexpr double kHostShare = 0.80;
 constexpr double kGpuShare = 0.92;
-/// Emulated FP64 has wider panels and a workspace, and on a grid more of both.
+/// Emulated FP64 has wider panels and a workspace, and on a grid it has more of both.
 constexpr double kEmulatingGpuShare = 0.88;
 constexpr double kEmulatingGridShare = 0.72;
-/// About what a long run reaches of DGEMM's rate.
+/// `ulimit -v` also counts what a rank maps and hardly touches: MPI's libraries and segments, and for each
+/// thread a stack, a malloc arena and a buffer of the BLAS.
+constexpr std::uint64_t kMappedByRank = std::uint64_t{512} << 20;
+constexpr std::uint64_t kMappedByThread = std::uint64_t{256} << 20;
+/// A long run reaches about this share of DGEMM's rate.
 constexpr double kEfficiency = 0.88;
 
-int count_nodes(const RunSettings& run, const Allocation& allocation) {
-  if (run.nodes > 0) return run.nodes;
-  if (run.hostfile.empty()) return allocation.nodes;
+int hosts_in(const std::string& hostfile) {
   std::set<std::string> hosts;
-  for (const std::string& line : split(read_file(run.hostfile), '\n')) {
+  for (const std::string& line : split(read_file(hostfile), '\n')) {
     const Strings words = split_blanks(replace_all(line.substr(0, line.find('#')), ":", " "));
     if (!words.empty()) hosts.insert(words[0]);
   }
-  if (hosts.empty()) throw Error(sformat("{} names no host", run.hostfile));
+  if (hosts.empty()) throw Error(sformat("{} names no host", hostfile));
   return static_cast<int>(hosts.size());
 }
 
-std::uint64_t host_memory(const Environment& environment) {
-  const std::uint64_t allotted = Allocation::of(environment).value_or(Allocation{}).memory;
-  return allotted > 0 ? std::min(allotted, free_memory()) : free_memory();
+int count_nodes(const Arguments& arguments, const std::optional<Allocation>& allocation) {
+  const RunSettings& run = arguments.run;
+  const int available = !run.hostfile.empty() ? hosts_in(run.hostfile) : allocation ? allocation->nodes : 1;
+  // The user's launcher may reach nodes that we know nothing of.
+  if (run.nodes <= available || !arguments.build.launcher.empty())
+    return run.nodes > 0 ? run.nodes : available;
+  if (run.hostfile.empty() && !allocation)
+    throw Error(
+        "--nodes needs --hostfile, --launcher or a Slurm allocation; --sbatch prints a script that gets one");
+  throw Error(sformat("--nodes asks for {}, but {} has only {}", run.nodes,
+                      run.hostfile.empty() ? "the allocation" : run.hostfile, available));
 }
 
-double usual_share(const RunSettings& run, bool in_gpu_memory, int ranks) {
-  if (!in_gpu_memory) return kHostShare;
-  if (!run.emulates_fp64()) return kGpuShare;
+/// The number of ranks that the user asked for in either way, or 0.
+int requested_ranks(const Arguments& arguments) {
+  const int ranks = arguments.run.ranks;
+  const int launched = ranks_in_launcher(arguments.build.launcher).value_or(ranks);
+  if (ranks > 0 && ranks != launched)
+    throw Error(sformat("--ranks asks for {}, but --launcher starts {}", ranks, launched));
+  return launched;
+}
+
+bool is_in_gpu_memory(const BenchmarkBuild& build) { return build.uses_gpu() && build.is_bundled_solver(); }
+
+/// The memory of one node that can hold the matrix, given that the host has `host_bytes` for us.
+std::uint64_t memory_of_node(BenchmarkBuild& build, const Placement& placement, std::uint64_t host_bytes) {
+  if (is_in_gpu_memory(build)) {
+    const int gpus = std::min(build.machine.local_gpu_count(), placement.ranks_on_node());
+    return free_gpu_memory(build.machine) * static_cast<std::uint64_t>(gpus);
+  }
+  const std::uint64_t allotted =
+      Allocation::of(build.machine.options.environment).value_or(Allocation{}).memory;
+  return allotted > 0 ? std::min(allotted, host_bytes) : host_bytes;
+}
+
+std::uint64_t memory_of_rank(BenchmarkBuild& build, const Placement& placement,
+                             const hpl::MemoryLimit& memory) {
+  const std::uint64_t share = memory_of_node(build, placement, memory.shared_bytes) /
+                              static_cast<std::uint64_t>(placement.ranks_on_node());
+  if (is_in_gpu_memory(build)) return share;
+  const std::uint64_t mapped =
+      kMappedByRank + kMappedByThread * static_cast<std::uint64_t>(placement.threads);
+  if (memory.process_bytes <= mapped) {
+    throw Error(
+        sformat("ulimit leaves a rank {} MiB, and MPI and the BLAS may map {} MiB before the matrix; raise "
+                "it, or give fewer --threads, or give --dat",
+                memory.process_bytes >> 20, mapped >> 20));
+  }
+  return std::min(share, memory.process_bytes - mapped);
+}
+
+double default_share(const BenchmarkBuild& build, int ranks) {
+  if (!is_in_gpu_memory(build)) return kHostShare;
+  if (!build.arguments.run.emulates_fp64()) return kGpuShare;
   return ranks == 1 ? kEmulatingGpuShare : kEmulatingGridShare;
+}
+
+/// The grid is as square as can be, and no taller than wide, since the panel is the slow direction.
+hpl::GridShape grid_for(int ranks) {
+  int rows = 1;
+  for (int p = 1; p * p <= ranks; ++p) {
+    if (ranks % p == 0) rows = p;
+  }
+  return {rows, ranks / rows};
+}
+
+std::int64_t whole_blocks(double order, int block_size) {
+  return std::max<std::int64_t>(static_cast<std::int64_t>(order) / block_size, 1) * block_size;
+}
+
+bool includes_this_node(const DgemmProbe& probe) {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  // An MPI may give the name with its domain or without.
+  const std::string ours = split(name.data(), '.')[0];
+  return std::ranges::any_of(probe.nodes,
+                             [&](const std::string& node) { return split(node, '.')[0] == ours; });
 }
 
 }  // namespace
 
-Placement choose_placement(BenchmarkBuild& build, bool on_gpu, int ranks) {
+Placement choose_placement(BenchmarkBuild& build, int ranks) {
   const RunSettings& run = build.arguments.run;
   const std::optional<Allocation> allocation = Allocation::of(build.machine.options.environment);
-  Placement placement{.nodes = count_nodes(run, allocation.value_or(Allocation{})), .hostfile = run.hostfile};
-  if (placement.nodes > 1 && run.hostfile.empty() && !allocation && build.arguments.build.launcher.empty()) {
-    throw Error(
-        "--nodes needs --hostfile, --launcher or a Slurm allocation; --sbatch prints a script that gets one");
-  }
+  Placement placement{.nodes = count_nodes(build.arguments, allocation), .hostfile = run.hostfile};
   const int cores = allocation && allocation->processors > 0
                         ? std::min(usable_cores(), allocation->processors)
                         : usable_cores();
   // The bundled solver overlaps its panels with threads; netlib's is at its best with a rank on each core.
-  const bool threaded = build.replay().tree() == nullptr;
-  const int per_node = on_gpu            ? build.machine.local_gpu_count()
-                       : run.threads > 0 ? cores / run.threads
-                       : threaded        ? std::min(memory_domains(), cores)
-                                         : cores;
-  placement.ranks = run.ranks > 0 ? run.ranks : ranks > 0 ? ranks : placement.nodes * std::max(per_node, 1);
+  const int per_node = build.uses_gpu()            ? build.machine.local_gpu_count()
+                       : run.threads > 0           ? cores / run.threads
+                       : build.is_bundled_solver() ? std::min(memory_domains(), cores)
+                                                   : cores;
+  const int requested = requested_ranks(build.arguments);
+  placement.ranks = requested > 0 ? requested : ranks > 0 ? ranks : placement.nodes * std::max(per_node, 1);
   const int on_each = placement.ranks_on_node();
+  // Launchers fill one node after another, so 5 ranks that are offered 4 nodes take only 3.
+  placement.nodes = (placement.ranks + on_each - 1) / on_each;
   placement.threads = run.threads > 0 ? run.threads : std::max(cores / on_each, 1);
-  // Launchers count cores for themselves, and would bind outside a mask or a quota.
+  // Launchers count cores for themselves, and would bind outside an affinity mask or a quota.
   const bool whole_machine = usable_processors() == sysconf(_SC_NPROCESSORS_ONLN) || allocation;
   placement.bind_to_cores = on_each > 1 && on_each * placement.threads <= cores && whole_machine;
   return placement;
 }
 
-Problem choose_problem(BenchmarkBuild& build, const Placement& placement, bool on_gpu, double dgemm_gflops) {
-  const RunSettings& run = build.arguments.run;
-  const bool bundled = build.replay().tree() == nullptr;
-  const bool in_gpu_memory = on_gpu && bundled;
-  Problem problem{.block_size = !on_gpu ? 256 : bundled ? 1024 : 768};
-  // As square as can be, and no taller than wide: the panel is the slow direction.
-  for (int p = 1; p * p <= placement.ranks; ++p) {
-    if (placement.ranks % p == 0) problem.p = p;
-  }
-  problem.q = placement.ranks / problem.p;
+void require_planned_nodes(const Placement& placement, const DgemmProbe& probe) {
+  if (std::ssize(probe.nodes) >= placement.nodes) return;
+  throw Error(
+      sformat("the run is sized for {} nodes, but the launcher started its ranks on {} ({}); correct the "
+              "launcher, the host file or --nodes",
+              placement.nodes, probe.nodes.size(), join({probe.nodes.begin(), probe.nodes.end()}, ", ")));
+}
 
-  const int gpus = std::min(build.machine.local_gpu_count(), placement.ranks_on_node());
-  const double per_node = in_gpu_memory ? static_cast<double>(free_gpu_memory(build.machine)) * gpus
-                                        : static_cast<double>(host_memory(build.machine.options.environment));
-  const double share =
-      run.memory.empty() ? usual_share(run, in_gpu_memory, placement.ranks) : parse_share(run.memory);
-  double size = std::sqrt(share * per_node * placement.nodes / sizeof(double));
-  if (!run.time.empty()) {
-    const auto seconds = static_cast<double>(parse_duration(run.time, "--time").count());
-    size = std::min(size, std::cbrt(1.5 * seconds * kEfficiency * dgemm_gflops * 1e9));
-  }
+RunLimits limits_of(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory,
+                    const DgemmProbe* probe) {
+  const bool own_launcher = !build.arguments.build.launcher.empty();
+  const bool may_leave =
+      own_launcher || !placement.hostfile.empty() || Allocation::of(build.machine.options.environment);
+  // The limits of a shell on a login node say nothing about the nodes that it starts ranks on.
+  const bool our_limits_hold = !may_leave || (probe != nullptr && includes_this_node(*probe));
+  const int unseen_nodes = own_launcher ? 0 : placement.nodes;
+  return {.ranks = placement.ranks,
+          .bytes_per_node = memory_of_node(build, placement,
+                                           our_limits_hold ? memory.shared_bytes : memory.installed_bytes),
+          .nodes = probe != nullptr ? static_cast<int>(probe->nodes.size()) : unseen_nodes,
+          .bytes_per_rank = our_limits_hold && !is_in_gpu_memory(build) ? memory.process_bytes : 0};
+}
+
+Workload size_by_memory(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory) {
+  const double asked_share = build.arguments.run.memory_share;
+  const bool fermi = build.uses_gpu() && !build.is_bundled_solver();
+  const int block_size = !build.uses_gpu() ? 256 : fermi ? 768 : 1024;
+  const hpl::GridShape grid = grid_for(placement.ranks);
+  const std::uint64_t rank_bytes = memory_of_rank(build, placement, memory);
+  const double values = static_cast<double>(rank_bytes) * placement.ranks / sizeof(double);
+  const double share = asked_share > 0 ? asked_share : default_share(build, placement.ranks);
+  const std::int64_t wanted = whole_blocks(std::sqrt(share * values), block_size);
+
   // FERMI's panel buffer holds 2^27 numbers.
-  if (on_gpu && !bundled) size = std::min(size, std::ldexp(problem.p, 27) / problem.block_size);
-  problem.size =
-      std::max<std::int64_t>(static_cast<std::int64_t>(size) / problem.block_size, 1) * problem.block_size;
-  return problem;
+  std::int64_t size =
+      fermi ? std::min(wanted, whole_blocks(std::ldexp(grid.p, 27) / block_size, block_size)) : wanted;
+  while (size > block_size && hpl::least_bytes_on_a_rank(size, grid) > rank_bytes) size -= block_size;
+
+  Workload workload{.problem = {size, block_size, grid.p, grid.q}};
+  if (asked_share > 0 && size < wanted) {
+    workload.remarks.push_back(
+        sformat("--memory cannot be met: N = {} fills {:.0f}%, and the solver's panels allow no more", size,
+                100 * std::pow(size, 2) / values));
+  }
+  return workload;
 }
 
-std::chrono::seconds parse_duration(const std::string& text, std::string_view option) {
-  const std::string unit = text.substr(std::min(text.find_first_not_of("0123456789"), text.size()));
-  const long seconds = leading_number(text) * (unit == "h"                    ? 3600
-                                               : unit == "m" || unit == "min" ? 60
-                                               : unit.empty() || unit == "s"  ? 1
-                                                                              : 0);
-  if (seconds <= 0 && !text.empty())
-    throw Error(sformat("{}: `{}` is not a time such as 60s, 10m or 2h", option, text));
-  return std::chrono::seconds(seconds);
-}
-
-double parse_share(const std::string& text) {
-  char* end = nullptr;
-  const double percent = std::strtod(text.c_str(), &end);
-  const bool valid = end == std::string_view("%") && percent > 0 && percent <= 100;
-  if (!valid && !text.empty()) throw Error(sformat("--memory: `{}` is not a share such as 80%", text));
-  return percent / 100;
+void fit_to_time(Workload& workload, std::chrono::seconds time, double dgemm_gflops) {
+  // A run that is a tenth short is closer to what was asked for than two smaller tests would be.
+  constexpr double kTolerance = 0.1;
+  Problem& problem = workload.problem;
+  const double cube = 1.5 * static_cast<double>(time.count()) * kEfficiency * dgemm_gflops * 1e9;
+  const double repeats = std::max(std::ceil(cube / std::pow(problem.size, 3) - kTolerance), 1.0);
+  if (repeats > kMostRepeats) {
+    throw Error(
+        sformat("--time cannot be met: memory allows N = {}, which would have to be solved {:.0f} times, "
+                "and an HPL.dat can repeat a test {} times",
+                problem.size, repeats, kMostRepeats));
+  }
+  workload.repeats = static_cast<int>(repeats);
+  const std::int64_t size =
+      whole_blocks(std::cbrt(cube / repeats) + problem.block_size / 2.0, problem.block_size);
+  if (size < problem.size) workload.remarks.clear();  // Memory no longer sets the size.
+  problem.size = std::min(problem.size, size);
+  if (workload.repeats > 1) {
+    workload.remarks.push_back(
+        sformat("no problem that fits in memory takes {} s, so N = {} is solved over and over", time.count(),
+                problem.size));
+  }
 }
 
 }  // namespace tool

@@ -1,21 +1,34 @@
-// The ranks, threads and problem that suit the hardware.
+// Chooses the ranks, threads and problem that suit the hardware and its limits.
 #pragma once
 
-#include <chrono>
-
-#include "tool/run/launch.h"
+#include "hpl/core/memory_limit.h"
+#include "rules/checks/hpl_dat.h"
+#include "tool/run/dgemm_rate.h"
 
 namespace tool {
 
-/// `ranks` is what an HPL.dat needs, or 0.
-Placement choose_placement(BenchmarkBuild& build, bool on_gpu, int ranks);
+/// `ranks` is the number that an HPL.dat needs, or 0 if the choice is free.
+Placement choose_placement(BenchmarkBuild& build, int ranks);
 
-/// `dgemm_gflops` is needed only for --time.
-Problem choose_problem(BenchmarkBuild& build, const Placement& placement, bool on_gpu, double dgemm_gflops);
+/// Throws Error if the ranks started on fewer nodes than the run was sized for.
+void require_planned_nodes(const Placement& placement, const DgemmProbe& probe);
 
-/// "90s", "10m", "2h"; a bare number is seconds, and empty is zero. Throws Error.
-std::chrono::seconds parse_duration(const std::string& text, std::string_view option);
-/// "80%" as 0.8; empty is zero. Throws Error.
-double parse_share(const std::string& text);
+/// The most that a user's HPL.dat may ask for. `probe` is null until the ranks have been seen to start.
+RunLimits limits_of(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory,
+                    const DgemmProbe* probe);
+
+struct Workload {
+  Problem problem;
+  /// If the largest problem that fits is over too soon for --time, it is solved several times.
+  int repeats = 1;
+  /// Sentences that say where an option could not be met by the size of the problem.
+  Strings remarks;
+};
+
+/// The largest problem within the share of memory that the run may fill.
+Workload size_by_memory(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory);
+
+/// Shrinks or repeats the problem so that the run takes about `time`.
+void fit_to_time(Workload& workload, std::chrono::seconds time, double dgemm_gflops);
 
 }  // namespace tool

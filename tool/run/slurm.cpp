@@ -6,7 +6,7 @@ std::optional<Allocation> Allocation::of(const Environment& environment) {
   if (!environment.has("SLURM_JOB_ID")) return {};
   const auto number = [&](const char* name) { return std::max(leading_number(environment.get(name)), 0L); };
   Allocation allocation{.nodes = static_cast<int>(std::max(number("SLURM_JOB_NUM_NODES"), 1L))};
-  // Such as 72(x2),36.
+  // The list has the form 72(x2),36.
   for (const std::string& group : split(environment.get("SLURM_JOB_CPUS_PER_NODE"), ',')) {
     const auto count = static_cast<int>(leading_number(group));
     if (allocation.processors == 0 || count < allocation.processors) allocation.processors = count;

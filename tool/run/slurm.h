@@ -9,9 +9,9 @@
 
 namespace tool {
 
-/// The shell of `salloc` is not confined to it, so this machine's own limits may be far wider.
+/// The shell of `salloc` is not confined to its allocation, so this process's own limits may be far wider.
 struct Allocation {
-  /// None outside one.
+  /// Returns nothing outside an allocation.
   static std::optional<Allocation> of(const Environment& environment);
 
   int nodes = 1;
@@ -22,8 +22,8 @@ struct Allocation {
 /// `mpi` is the family of the linked library, if that is known.
 Strings srun_words(Machine& machine, const Allocation& allocation, const Family* mpi,
                    const Placement& placement);
-/// Names the plugin that the MPI needs, for a site's default is often `none`, under which every rank runs
-/// alone.
+/// Adds the --mpi plugin that the library needs. A site's default is often `none`, under which every rank
+/// runs alone.
 void add_mpi_plugin(Machine& machine, const Family* mpi, Strings& srun);
 
 }  // namespace tool

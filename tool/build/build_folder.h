@@ -1,8 +1,7 @@
-// The folder that a build works in, its log, and the commands that it runs.
+// The folder that a build works in, the commands that run there, and their log.
 #pragma once
 
 #include <exception>
-
 #include <string>
 #include <vector>
 
@@ -20,6 +19,7 @@ struct StepFailed : std::exception {
   std::string log;
 };
 
+/// One command of a build.
 struct Job {
   std::string title;
   Strings words;
@@ -27,32 +27,26 @@ struct Job {
   Environment environment;
 };
 
-class Workshop {
+class BuildFolder {
  public:
-  /// Creates and locks the folders.
-  explicit Workshop(const Arguments& arguments);
+  /// Creates and locks the build folder and the folder that xhpl is installed in.
+  explicit BuildFolder(const Arguments& arguments);
 
-  const std::string& folder() const { return folder_; }
-  /// Where xhpl goes: bin/NAME, unless that cannot be written.
+  const std::string& path() const { return path_; }
+  /// Where xhpl is installed. That is bin/NAME, unless bin/NAME cannot be written.
   const std::string& bin_folder() const { return bin_folder_; }
   int jobs() const { return jobs_; }
 
-  /// Whether the installed xhpl was built from exactly this.
-  bool is_current(const std::string& fingerprint) const;
-  /// Forgets the last build, and returns an empty folder for the next.
-  std::string start_afresh();
-  void record(const std::string& fingerprint) const;
-
+  /// Removes the objects of earlier builds, and returns an empty folder for those of the next.
+  std::string start_afresh() const;
   /// Runs the jobs, several at once. Throws StepFailed if one fails.
   void run_all(const std::vector<Job>& jobs);
-  /// Puts a file in bin_folder() in one step, so that a running benchmark keeps its own.
-  void install(const std::string& file, const std::string& name) const;
-  /// Lets other builds and runs go ahead. After this, write only where no other does.
+  /// Lets other builds and runs go ahead. From then on, write only to folders that no other process uses.
   void unlock() { locks_.clear(); }
 
  private:
   std::string bin_folder_;
-  std::string folder_;
+  std::string path_;
   int jobs_;
   std::vector<FolderLock> locks_;
   std::string log_;

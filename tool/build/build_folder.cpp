@@ -1,15 +1,14 @@
-#include "tool/build/workshop.h"
+#include "tool/build/build_folder.h"
 
 #include <filesystem>
 #include <mutex>
 
-#include "linkcheck/fs/mapped_file.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
 #include "linkcheck/support/parallel.h"
-#include "linkcheck/support/path.h"
 #include "tool/run/hardware.h"
+#include "tool/user_files.h"
 
 namespace tool {
 namespace {
@@ -31,49 +30,38 @@ std::string cache_folder(const Options& options, const std::string& arch) {
 
 }  // namespace
 
-Workshop::Workshop(const Arguments& arguments)
+BuildFolder::BuildFolder(const Arguments& arguments)
     : bin_folder_(sformat("{}/bin/{}", arguments.options.folder, arguments.arch)),
-
       jobs_(arguments.build.jobs > 0 ? arguments.build.jobs : usable_processors()) {
   const bool writable = make_writable_folder(bin_folder_);
   const std::string& chosen = arguments.build.folder;
-  // A name of our own, since --build-dir may hold other things, such as the user's own build.log.
-  folder_ = !chosen.empty() ? sformat("{}/hpl-doctor-{}", chosen, arguments.arch)
-            : writable      ? bin_folder_ + "/.hpl-doctor"
-                            : cache_folder(arguments.options, arguments.arch);
-  if (!writable) bin_folder_ = sformat("{}/bin/{}", chosen.empty() ? folder_ : chosen, arguments.arch);
+  // We work in a folder of our own below --build-dir, which may hold other things, such as a build.log.
+  path_ = !chosen.empty() ? sformat("{}/hpl-doctor-{}", chosen, arguments.arch)
+          : writable      ? bin_folder_ + "/.hpl-doctor"
+                          : cache_folder(arguments.options, arguments.arch);
+  if (!writable) bin_folder_ = sformat("{}/bin/{}", chosen.empty() ? path_ : chosen, arguments.arch);
   // Two builds may share either folder without sharing the other.
-  for (const std::string& folder : {bin_folder_, folder_}) {
+  for (const std::string& folder : {bin_folder_, path_}) {
     std::error_code problem;
     fs::create_directories(folder, problem);
     if (problem) throw Error(sformat("cannot create {}: {}", folder, problem.message()));
     locks_.emplace_back(folder);
   }
+  // The default folders are ours by their names, but hpl-doctor-main may well be a copy of our source.
+  // The first release left no mark, so its folders are known by what it compiled there.
+  claim_folder(path_, chosen.empty() ? Strings{"*", ".*"} : Strings{"objects/[0-9]*/", "dgemm-rate.o"});
 }
 
-bool Workshop::is_current(const std::string& fingerprint) const {
-  const std::string stamp = folder_ + "/fingerprint";
-  const std::string program = bin_folder_ + "/xhpl";
-  return fs::exists(stamp) && fs::exists(program) &&
-         fs::last_write_time(program) <= fs::last_write_time(stamp) && read_file(stamp) == fingerprint;
-}
-
-std::string Workshop::start_afresh() {
-  fs::remove(folder_ + "/fingerprint");
-  // The compilers of a build that was killed may still be writing, so no two builds use one name.
-  std::error_code still_in_use;
-  fs::remove_all(folder_ + "/objects", still_in_use);
-  std::string work = sformat("{}/objects/{}", folder_, getpid());
+std::string BuildFolder::start_afresh() const {
+  discard(path_, "objects");
+  // The compilers of a build that was killed may still be writing, so no two builds use the same name.
+  std::string work = sformat("{}/objects/{}", path_, getpid());
   fs::create_directories(work);
   return work;
 }
 
-void Workshop::record(const std::string& fingerprint) const {
-  write_file(folder_ + "/fingerprint", fingerprint);
-}
-
-void Workshop::run_all(const std::vector<Job>& jobs) {
-  const std::string log_file = folder_ + "/build.log";
+void BuildFolder::run_all(const std::vector<Job>& jobs) {
+  const std::string log_file = path_ + "/build.log";
   std::mutex log_guard;
   const auto run_job = [&](std::size_t index, std::size_t /*worker*/) {
     Job job = jobs[index];
@@ -92,16 +80,6 @@ void Workshop::run_all(const std::vector<Job>& jobs) {
     throw;
   }
   write_file(log_file, log_);
-}
-
-void Workshop::install(const std::string& file, const std::string& name) const {
-  const MappedFile product(file);
-  if (!product.problem().empty()) throw Error(sformat("the build made no {}: {}", name, product.problem()));
-  // Under another name first, so that it arrives executable, and replaces a link instead of its target.
-  const std::string draft = sformat("{}/.{}.new", bin_folder_, name);
-  write_file(draft, product.bytes());
-  fs::permissions(draft, fs::status(file).permissions());
-  fs::rename(draft, join_path(bin_folder_, name));
 }
 
 }  // namespace tool
