@@ -17,7 +17,8 @@ class Build : public Case {
   /// The copy is longer by a byte, so that it is not taken for the system's.
   std::string load_module() const {
     must(
-        sformat("mkdir -p module/bin module/lib system; cd module/lib; cp -L {}/libopenblas.so.0 .; echo >> libopenblas.so.0;"
+        sformat("mkdir -p module/bin module/lib system; cd module/lib; cp -L {}/libopenblas.so.0 .; echo >> "
+                "libopenblas.so.0;"
                 "ln -s libopenblas.so.0 libopenblas.so; cd ..; ln -s $(command -v mpicc.mpich) bin/mpicc;"
                 "ln -s $(command -v mpicc.openmpi) ../system/mpicc",
                 system_libraries()));

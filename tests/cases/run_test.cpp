@@ -139,7 +139,8 @@ TEST_F(Runs, IsSizedForTheNodesAndLimitsThatItHas) {
   EXPECT_THAT(must(run + "--dry-run --launcher 'mpirun.mpich -np 6'"),
               HasSubstr("2            P\n3            Q"));
   EXPECT_THAT(shell(run + "--ranks 4 --launcher 'srun -n6'").errors, HasSubstr("--launcher starts 6"));
-  EXPECT_THAT(must("SLURM_JOB_ID=1 SLURM_MEM_PER_NODE=32 " + run + "--dry-run --memory 100% --ranks 1"), HasSubstr("--memory cannot be met"));
+  EXPECT_THAT(must("SLURM_JOB_ID=1 SLURM_MEM_PER_NODE=32 " + run + "--dry-run --memory 100% --ranks 1"),
+              HasSubstr("--memory cannot be met"));
 
   const std::string limited = "ulimit -v 1500000;";
   write("large.dat", dat_with("21000"));

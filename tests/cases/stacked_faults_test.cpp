@@ -136,7 +136,9 @@ TEST_F(StackedFaults, InALinkCommand) {
 
 TEST_F(StackedFaults, InAnInstall) {
   const std::string mkl = install_named_by("TEST_MKL");
-  const std::string blas = mkl.empty() ? "-lopenblas" : sformat("-L{}/lib -lmkl_rt", mkl);
+  const std::string blas =
+      mkl.empty() ? "-lopenblas"
+                  : sformat("-L{}/lib -Wl,--no-as-needed -lmkl_intel_lp64 -lmkl_sequential -lmkl_core", mkl);
   must(
       "gcc main.o uses.o -Lring -lringa -lringb -lringa -Lsite/lib64 -lshared -Lnew -lucp "
       "-Wl,-rpath-link,new "
