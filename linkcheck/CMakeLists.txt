@@ -40,9 +40,17 @@ add_library(elf_reader OBJECT ${reader_sources})
 target_include_directories(elf_reader SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(elf_reader PRIVATE linkcheck_options)
 
+# What the solver needs from libraries is built in, so that a link line can be judged before it is compiled.
+set(imports_file ${PROJECT_SOURCE_DIR}/hpl/imports.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${imports_file})
+file(READ ${imports_file} imports)
+file(CONFIGURE OUTPUT generated/solver_imports.inc CONTENT "R\"imports(${imports})imports\"\n" @ONLY)
+
+set_source_files_properties(knowledge/hpl.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${reader_sources})
 add_library(linkcheck STATIC ${sources} $<TARGET_OBJECTS:elf_reader>)
 target_include_directories(linkcheck SYSTEM PRIVATE ${archive_includes} ${squashfuse_includes})
-target_link_libraries(linkcheck PUBLIC linkcheck_options Threads::Threads
+target_link_libraries(linkcheck PUBLIC linkcheck_options hpl_host Threads::Threads
                       PRIVATE ${llvm_libraries} ${image_libraries} nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

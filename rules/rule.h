@@ -1,31 +1,82 @@
-// The rules. Each file in checks/ holds a check, its fixes, and the text that `explain` prints.
+// The rules. Each is defined in the file of rules/checks/ that has its name.
 #pragma once
 
-#include <span>
+#include <array>
 #include <string_view>
-#include <vector>
-
-#include "rules/finding.h"
 
 namespace rules {
 
-class Replay;
+/// A rule's name is a promise to users, who write it in waivers. The other texts are what `explain` prints.
+struct Rule {
+  enum class Symbols { Related, Undefined };
 
-struct RuleText {
   std::string_view name;
   std::string_view fault;
   std::string_view cause;
   std::string_view remedy;
-  std::string_view wrong_remedy;  ///< What people often try.
+  std::string_view wrong_remedy;       ///< What people often try.
+  Symbols symbols = Symbols::Related;  ///< What the symbols of its findings are.
 };
 
-struct RuleFamily {
-  void (*check)(Replay&, Findings&);  ///< Null if another family's check raises these.
-  std::span<const RuleText> texts;
+extern const Rule kArchMismatch;
+extern const Rule kBlasIntegerWidth;
+extern const Rule kCudaCompatForced;
+extern const Rule kCudaDriverTooOld;
+extern const Rule kCudaStubAtRuntime;
+extern const Rule kDamagedFile;
+extern const Rule kDlopenMissing;
+extern const Rule kDuplicateSymbol;
+extern const Rule kFlagUnsupported;
+extern const Rule kGpuArchMismatch;
+extern const Rule kGpuBypassed;
+extern const Rule kHplDat;
+extern const Rule kIgnoredSetting;
+extern const Rule kLibraryNotFound;
+extern const Rule kLinkOrder;
+extern const Rule kMissingAtLoad;
+extern const Rule kMissingDeviceLink;
+extern const Rule kMissingLibrary;
+extern const Rule kMissingObject;
+extern const Rule kMixedMpi;
+extern const Rule kMixedOpenmp;
+extern const Rule kMpiLauncherMismatch;
+extern const Rule kNotOnLoaderPath;
+extern const Rule kNotPic;
+extern const Rule kPathMissing;
+extern const Rule kPermissionDenied;
+extern const Rule kRemovedMpiApi;
+extern const Rule kSlowBlas;
+extern const Rule kSonameMismatch;
+extern const Rule kStaleBuild;
+extern const Rule kStaleLoaderCache;
+extern const Rule kStaleSoname;
+extern const Rule kStrayCharacter;
+extern const Rule kSymbolMangling;
+extern const Rule kSymbolVersion;
+extern const Rule kSysrootEscape;
+extern const Rule kToolMissing;
+extern const Rule kTopdirWrong;
+extern const Rule kUnsafeFpFlags;
+extern const Rule kUnusedWaiver;
+extern const Rule kVersionSkew;
+extern const Rule kWrongElfClass;
+extern const Rule kWrongMachine;
+
+inline constexpr std::array kRules{
+    &kArchMismatch,      &kBlasIntegerWidth,    &kCudaCompatForced, &kCudaDriverTooOld,
+    &kCudaStubAtRuntime, &kDamagedFile,         &kDlopenMissing,    &kDuplicateSymbol,
+    &kFlagUnsupported,   &kGpuArchMismatch,     &kGpuBypassed,      &kHplDat,
+    &kIgnoredSetting,    &kLibraryNotFound,     &kLinkOrder,        &kMissingAtLoad,
+    &kMissingDeviceLink, &kMissingLibrary,      &kMissingObject,    &kMixedMpi,
+    &kMixedOpenmp,       &kMpiLauncherMismatch, &kNotOnLoaderPath,  &kNotPic,
+    &kPathMissing,       &kPermissionDenied,    &kRemovedMpiApi,    &kSlowBlas,
+    &kSonameMismatch,    &kStaleBuild,          &kStaleLoaderCache, &kStaleSoname,
+    &kStrayCharacter,    &kSymbolMangling,      &kSymbolVersion,    &kSysrootEscape,
+    &kToolMissing,       &kTopdirWrong,         &kUnsafeFpFlags,    &kUnusedWaiver,
+    &kVersionSkew,       &kWrongElfClass,       &kWrongMachine,
 };
 
-/// In the order in which the faults strike, which is the order in which they are mended.
-std::span<const RuleFamily* const> rule_families();
-std::vector<const RuleText*> rule_texts();
+/// Null if no rule has this name.
+const Rule* rule_named(std::string_view name);
 
 }  // namespace rules

@@ -14,7 +14,7 @@ std::vector<const Waiver*> waivers_for(const Finding& finding, const std::vector
              });
     });
   };
-  for (const Strings& files : {Strings{finding.location.file}, finding.files}) {
+  for (const Strings& files : {Strings{finding.location.file}, finding.all_files()}) {
     if (const Waiver* waiver = one_for(files)) return {waiver};
   }
   std::vector<const Waiver*> joint;

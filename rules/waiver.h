@@ -9,7 +9,7 @@ namespace rules {
 
 /// The user's word that the findings of one rule in some files are no fault.
 struct Waiver {
-  std::string rule;
+  const Rule* rule = nullptr;
   std::string path;  ///< A shell pattern.
   std::string reason;
   Location location;

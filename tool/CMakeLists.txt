@@ -10,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tool STATIC ${sources})
 target_include_directories(tool SYSTEM PRIVATE ${toml_includes})
 target_link_libraries(tool PUBLIC rules PRIVATE hpl_host CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(arguments.cpp render/sarif.cpp
+set_source_files_properties(command_line.cpp report/sarif.cpp
                             PROPERTIES COMPILE_DEFINITIONS HPL_DOCTOR_VERSION="${PROJECT_VERSION}")
 
 add_executable(hpl-doctor main.cpp)

@@ -1,6 +1,6 @@
 #include "linkcheck/support/error.h"
-#include "tool/build/smoke_run.h"
 #include "tool/commands.h"
+#include "tool/run/smoke_run.h"
 
 namespace tool {
 namespace {

@@ -1,7 +1,7 @@
 // The subcommands. Each returns the exit status, and throws Error if its input cannot be analysed.
 #pragma once
 
-#include "tool/arguments.h"
+#include "tool/arguments/arguments.h"
 
 namespace tool {
 

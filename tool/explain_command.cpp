@@ -7,8 +7,8 @@
 #include "rules/log/explain_log.h"
 #include "rules/rule.h"
 #include "tool/commands.h"
-#include "tool/render/terminal.h"
-#include "tool/result.h"
+#include "tool/report/result.h"
+#include "tool/report/terminal.h"
 
 namespace tool {
 namespace {
@@ -25,7 +25,7 @@ std::string wrap(std::string_view paragraph) {
 }
 
 /// As Markdown, which reads well on a terminal too.
-std::string describe_rule(const RuleText& rule) {
+std::string describe_rule(const Rule& rule) {
   return sformat("## {}\n\n{}\n{}\n{}\n{}", rule.name, wrap(rule.fault),
                  wrap(sformat("**Why it happens.** {}", rule.cause)),
                  wrap(sformat("**The fix.** {}", rule.remedy)),
@@ -37,7 +37,7 @@ std::string describe_all_rules() {
   std::string page =
       "# Rules\n\nThis page is the output of `hpl-doctor explain`; `hpl-doctor explain RULE` prints one "
       "rule.\n";
-  for (const RuleText* rule : rule_texts()) page += '\n' + describe_rule(*rule);
+  for (const Rule* rule : kRules) page += '\n' + describe_rule(*rule);
   return page;
 }
 
@@ -45,11 +45,11 @@ std::string describe_all_rules() {
 
 int explain_command(const Arguments& arguments) {
   if (arguments.files.empty()) print(stdout, describe_all_rules());
-  const std::vector<const RuleText*> rules = rule_texts();
+
   std::optional<Result> result;
   for (const std::string& name : arguments.files) {
-    if (const auto* rule = find_first(rules, [&](const RuleText* text) { return text->name == name; })) {
-      print(stdout, describe_rule(**rule));
+    if (const Rule* rule = rule_named(name)) {
+      print(stdout, describe_rule(*rule));
       continue;
     }
     if (name != "-" && !std::filesystem::exists(name))

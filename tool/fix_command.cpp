@@ -1,13 +1,13 @@
 #include "linkcheck/shell/shell.h"
+#include "linkcheck/subject/tree_build.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
-#include "rules/mend.h"
-#include "rules/subject/tree_build.h"
+#include "rules/examine/mend.h"
+#include "tool/arguments/make_arch_file.h"
 #include "tool/commands.h"
-#include "tool/folder_lock.h"
-#include "tool/make_arch_file.h"
-#include "tool/render/renderers.h"
-#include "tool/user_files.h"
+#include "tool/files/folder_lock.h"
+#include "tool/files/user_files.h"
+#include "tool/report/renderers.h"
 
 namespace tool {
 namespace {
@@ -17,7 +17,7 @@ void write_out(const Mended& mended, Result& result) {
   for (const std::string& path : subject.set_aside)
     result.outcome.push_back(sformat("kept {} as {}", path, keep_copy(path)));
   // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
-  if (const TreeBuild* tree = mended.replay->tree()) {
+  if (const TreeBuild* tree = mended.replay->build().tree()) {
     for (const std::string& path : remove_products(tree->top(), subject.removed))
       result.report.unknown.push_back(sformat("{} was not removed, since it is no file of this tree", path));
   }
@@ -48,7 +48,7 @@ int fix_file(Machine& machine, const Arguments& arguments, const std::string& na
         sformat("fix mends a Make.<arch> or a command; for {}, `hpl-doctor check` says what to do", name));
   }
   const FolderLock lock(folder_of(path));
-  const Mended mended = mend(machine, Subject::make_arch(name, machine.options.folder), Assume::Automatic);
+  const Mended mended = mend(machine, Subject::make_arch(name, machine.options.folder), arguments.waivers);
   Result result{.report = report_with_rest(machine, mended), .mended = true};
   result.facts.push_back({"removed", mended.replay->subject().removed});
   if (arguments.diff) {
@@ -61,7 +61,7 @@ int fix_file(Machine& machine, const Arguments& arguments, const std::string& na
 
 int fix_link_command(Machine& machine, const Arguments& arguments) {
   const Mended mended =
-      mend(machine, Subject::link_command(arguments.link_command, machine.options.folder), Assume::Automatic);
+      mend(machine, Subject::link_command(arguments.link_command, machine.options.folder), arguments.waivers);
   const std::string command(trim(mended.replay->subject().sources.file(1).text));
   if (arguments.format == Format::Text) print(stdout, command + '\n');
   return conclude(

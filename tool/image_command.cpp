@@ -1,12 +1,12 @@
 #include <chrono>
 
+#include "linkcheck/machine/inventory.h"
 #include "linkcheck/support/error.h"
 #include "rules/image/check_image.h"
-#include "rules/image/inventory.h"
 #include "rules/image/root_causes.h"
 #include "tool/commands.h"
-#include "tool/render/terminal.h"
-#include "tool/result.h"
+#include "tool/report/result.h"
+#include "tool/report/terminal.h"
 
 namespace tool {
 namespace {

@@ -1,6 +1,6 @@
 #include "linkcheck/support/error.h"
+#include "tool/builder/new_make_arch.h"
 #include "tool/commands.h"
-#include "tool/new_make_arch.h"
 
 namespace tool {
 

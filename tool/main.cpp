@@ -1,8 +1,8 @@
 #include <csignal>
 
 #include "linkcheck/support/process.h"
-#include "tool/arguments.h"
-#include "tool/result.h"
+#include "tool/command_line.h"
+#include "tool/report/result.h"
 
 int main(int argc, char** argv) {
   try {
@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
     std::signal(interruption.signal, SIG_DFL);
     std::raise(interruption.signal);
   } catch (const std::exception& problem) {
-    return tool::refuse({argv + 1, argv + argc}, problem.what());
+    return tool::refuse(tool::report_arguments({argv + 1, argv + argc}), problem.what());
   }
   return tool::kCannotAnalyse;
 }

@@ -3,11 +3,11 @@
 
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
-#include "tool/build/smoke_run.h"
 #include "tool/commands.h"
 #include "tool/run/batch_script.h"
 #include "tool/run/report.h"
 #include "tool/run/sizing.h"
+#include "tool/run/smoke_run.h"
 #include "tool/run/users_dat.h"
 
 namespace tool {

@@ -44,7 +44,15 @@ struct SkippedFile {
 };
 
 struct InputProblem {
-  enum class Kind { LibraryNotFound, FileMissing, Damaged, Incompatible, SharedInStaticLink, ForeignLto };
+  enum class Kind {
+    LibraryNotFound,
+    FileMissing,
+    Damaged,
+    NoIndex,
+    Incompatible,
+    SharedInStaticLink,
+    ForeignLto
+  };
 
   Kind kind = Kind::LibraryNotFound;
   LinkItem item;
@@ -53,6 +61,11 @@ struct InputProblem {
   std::string detail;
   Target target;  ///< Of an incompatible file.
   std::vector<SkippedFile> skipped;
+
+  /// Whether the linker came across no file at all, as against one that it cannot use.
+  bool is_absent() const {
+    return kind == Kind::FileMissing || (kind == Kind::LibraryNotFound && skipped.empty());
+  }
 };
 
 struct UndefinedSymbol {

@@ -54,14 +54,23 @@ struct LinkerTraits {
   bool libraries_strengthen = false;
   /// The first object's weak reference outweighs a library's strong one.
   bool first_object_weakens = false;
-  /// Until all input is read, -u and --defsym only decide which archive members are taken.
+  /// -u only decides which archive members are taken.
   bool forces_members_only = false;
+  /// --defsym only keeps archive members out until all input is read, and takes effect then.
+  bool assigns_last = false;
+  /// --gc-sections still follows a symbol to the definition that --defsym has replaced.
+  bool gc_follows_replaced_definition = false;
+  /// An index entry that is passed while its symbol is defined is never looked at again, even if the symbol
+  /// later turns common.
+  bool strikes_out_index_entries = false;
   /// A common symbol pulls in an archive member that initialises it.
   bool common_extracts = false;
   /// A library's initialised variable replaces a common symbol.
   bool library_replaces_common = false;
-  /// --wrap, --defsym and the entry point take effect only after all input is read.
+  /// --defsym and the entry point take effect only after all input is read.
   bool applies_options_last = false;
+  /// --wrap redirects symbols once they are resolved, and not references as they are read.
+  bool wraps_resolved_symbols = false;
   /// --wrap also catches a reference to one version of the name.
   bool wraps_every_version = false;
   /// --wrap also catches what --defsym refers to.
@@ -72,6 +81,16 @@ struct LinkerTraits {
   bool drops_libraries_at_once = false;
   /// A library is needed from when a symbol binds to it, even if an object defines that symbol later.
   bool keeps_library_on_binding = false;
+  /// The library that first asked for a symbol is needed once an object's reference makes it strong.
+  bool keeps_library_that_asked = false;
+  /// A later library takes over a weak reference from one that is not needed so far.
+  bool rebinds_from_unneeded_library = false;
+  /// The members that a library's references bring in already see the part of it that has been read.
+  bool binds_while_reading_library = false;
+  /// A library's reference to a symbol that an object has made hidden is ignored.
+  bool ignores_library_use_of_hidden = false;
+  /// A symbol that loses a library's definition by turning hidden is wanted again if it has ever been used.
+  bool unbound_hidden_stays_wanted = false;
   /// A library's definition captures even a hidden reference, which it cannot serve.
   bool binds_hidden_to_library = false;
   /// Libraries' own dependencies are searched for and read.
@@ -84,6 +103,12 @@ struct LinkerTraits {
   bool hidden_must_be_defined = false;
   /// It is an error that a library needs a symbol which the program hides.
   bool reports_hidden_from_library = false;
+  /// That is checked for every kept definition, and not only where the library's other references are judged.
+  bool checks_every_hidden_definition = false;
+  /// If an object refers to a symbol too, its relocations alone decide whether the symbol is missed.
+  bool object_relocations_decide = false;
+  /// --gc-sections keeps even a hidden definition if a library mentions its name.
+  bool gc_keeps_hidden_for_libraries = false;
   /// --gc-sections keeps a definition that was exported when it was read, even if another replaces it.
   bool marks_exports_as_read = false;
   /// --gc-sections keeps what --defsym refers to, even if nothing uses the new name.

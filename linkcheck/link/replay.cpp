@@ -136,7 +136,7 @@ class LineWalker {
     } else if (file.archive) {
       const bool unindexed =
           !file.archive->has_index && linker_.needs_archive_index && !item.state.whole_archive;
-      if (unindexed) return damaged("the archive has no index");
+      if (unindexed) return InputProblem{.kind = Problem::NoIndex, .detail = "the archive has no index"};
       const Target target = linker_.opens_unwanted_members ? file.content_target() : Target();
       if (target && result_.target && target != result_.target) {
         return InputProblem{.kind = Problem::Incompatible, .target = target};

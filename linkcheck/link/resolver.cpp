@@ -1,3 +1,13 @@
+// Resolves symbols as a linker does, in three passes over one symbol table.
+//
+// 1. The constructor enters what the options ask for, such as the entry point and each -u.
+// 2. read() takes the inputs in the order of the line. An object gives its definitions and then its
+//    references. A reference that nothing defines yet stays open, and a later shared library may bind it or
+//    a later archive may supply a member for it. The caller repeats a group while progress() grows.
+// 3. finish() applies the options that take effect only once all input has been read.
+//
+// GNU ld, gold and lld differ in details of each pass. Every difference has a field in LinkerTraits, and the
+// code never asks which linker it imitates. Whether the link succeeds is decided afterwards, in verdict.cpp.
 #include "linkcheck/link/resolver.h"
 
 namespace linkcheck {
@@ -11,12 +21,6 @@ Definition rank_of(const Symbol& symbol) {
   return symbol.weak ? Definition::Weak : Definition::Strong;
 }
 
-void assign(LinkSymbol& symbol) {
-  symbol.definition = Definition::ByLinker;
-  symbol.definer = kNobody;
-  symbol.absolute = true;
-}
-
 /// name@@V answers to the plain name; name@V does not.
 std::string_view version_key(const Symbol& symbol) {
   return symbol.state == SymbolState::Undefined || symbol.old_version ? symbol.version : std::string_view();
@@ -27,97 +31,16 @@ std::string_view version_key(const Symbol& symbol) {
 Resolver::Resolver(LinkResult& result, const Linker& linker)
     : result_(result), linker_(result.linker), can_skip_(linker.can_skip) {
   for (const std::string& name : result.line.forced_symbols) force(name);
+  if (!linker_.wraps_resolved_symbols) {
+    for (const std::string& name : result.line.wrapped_symbols) add_wrapper(name);
+  }
   if (linker_.applies_options_last) return;
-  for (const std::string& name : result.line.wrapped_symbols) add_wrapper(name);
   force_required_symbols();
-  if (!linker_.forces_members_only) {
+  if (linker_.assigns_last) {
+    announce_assignments();
+  } else {
     assign_symbols();
-    return;
   }
-  for (const std::string& name : result.line.defined_symbols) {
-    intern_reference(result.symbols.keep(name), {}).assigned = true;
-  }
-}
-
-void Resolver::finish() {
-  if (linker_.applies_options_last) force_required_symbols();
-  assign_symbols();
-  if (!linker_.applies_options_last) return;
-  for (const std::string& name : result_.line.wrapped_symbols) wrap_resolved(name);
-}
-
-void Resolver::force_required_symbols() {
-  const LinkerLine& line = result_.line;
-  for (const std::string& name : line.required_symbols) force(name);
-  for (const auto& [alias, target] : line.aliases) {
-    if (!linker_.forces_members_only || !contains(line.defined_symbols, target)) force(aliased_name(target));
-  }
-  if (line.output == LinkerLine::Output::Program || line.output == LinkerLine::Output::PieProgram) {
-    force(line.entry);
-  }
-}
-
-std::string_view Resolver::aliased_name(std::string_view target) const {
-  return linker_.wraps_assignments ? wrapped({.name = target}).name : target;
-}
-
-void Resolver::assign_symbols() {
-  for (const std::string& name : result_.line.defined_symbols) {
-    LinkSymbol& symbol = *result_.symbols.intern(result_.symbols.keep(name)).first;
-    // GNU ld has stopped already, at a library that is missing from the line.
-    if (symbol.definition == Definition::Shared && result_.input_of(symbol.definer).indirect) continue;
-    const std::uint32_t definer = symbol.defined_in_output() ? symbol.definer : kNobody;
-    assign(symbol);
-    if (linker_.forces_members_only) symbol.definer = definer;  // --gc-sections still follows it there.
-  }
-}
-
-void Resolver::add_wrapper(const std::string& name) {
-  SymbolTable& table = result_.symbols;
-  const std::string_view real = table.keep(name);
-  wrapped_[real] = table.keep("__wrap_" + name);
-  wrapped_[table.keep("__real_" + name)] = real;
-}
-
-/// lld resolves the plain name like any other. If it has met that name, even in an archive's index, it then
-/// asks for the wrapper, as strongly as the name is bound.
-void Resolver::wrap_resolved(const std::string& name) {
-  LinkSymbol& plain = intern_reference(result_.symbols.keep(name), {});
-  const bool mentioned = plain.used() || plain.forced;
-  const std::size_t* offered = find_first(
-      remembered_archives_, [&](std::size_t input) { return result_.inputs[input].file->defines(name); });
-  if (!mentioned && offered == nullptr && !plain.defined()) return;
-  if (plain.defined_in_output()) {
-    plain.wanted = plain.definition != Definition::Weak;
-  } else if (plain.defined() && !plain.used_by_object() && !plain.forced &&
-             plain.definer < plain.first_library_user) {
-    const Contributor& library = result_.contributors[plain.definer];
-    plain.wanted =
-        (offered != nullptr && *offered < library.input) || !library.binary->find_export(Lookup(name))->weak;
-  }
-  const bool strong = plain.wanted || (!mentioned && !plain.defined());
-
-  add_wrapper(name);
-  LinkSymbol& wrapper = intern_reference(wrapped_[name], {});
-  if (strong || !wrapper.used_by_object()) wrapper.wanted = strong;
-  if (strong) look_in_archives(wrapper);
-  if (plain.definition == Definition::ByLinker) assign(wrapper);  // --defsym is evaluated again, by name.
-  if (!wrapper.used_by_object()) {
-    wrapper.first_object_user = plain.defined_in_output() ? plain.definer : plain.first_object_user;
-  }
-  const LinkSymbol* real = result_.symbols.find("__real_" + name);
-  if (real != nullptr && !plain.used_by_object()) plain.first_object_user = real->first_object_user;
-  if (result_.line.gc_sections) return;
-  for (const LinkSymbol* symbol : {&plain, plain.forced ? &wrapper : &plain}) {
-    if (symbol->definition == Definition::Shared && symbol->wanted) keep_library(symbol->definer);
-  }
-}
-
-void Resolver::force(std::string_view name) {
-  LinkSymbol& symbol = intern_reference(result_.symbols.keep(std::string(name)), {});
-  symbol.forced = true;
-  if (!linker_.forces_members_only) symbol.wanted = true;
-  look_in_archives(symbol);
 }
 
 void Resolver::read(std::size_t input) {
@@ -132,6 +55,13 @@ void Resolver::read(std::size_t input) {
   } else {
     offer_library(input);
   }
+}
+
+void Resolver::finish() {
+  if (linker_.applies_options_last) force_required_symbols();
+  assign_symbols();
+  if (!linker_.wraps_resolved_symbols) return;
+  for (const std::string& name : result_.line.wrapped_symbols) wrap_resolved(name);
 }
 
 std::uint32_t Resolver::add_contributor(std::size_t input, const ArchiveMember* member,
@@ -193,7 +123,7 @@ void Resolver::read_object(std::size_t input, const ArchiveMember* member, const
   }
   for (const Symbol& symbol : object.symbols()) {
     if (symbol.state == SymbolState::Undefined) {
-      refer(linker_.applies_options_last ? symbol : wrapped(symbol), self);
+      refer(linker_.wraps_resolved_symbols ? symbol : wrapped(symbol), self);
     }
   }
 }
@@ -244,34 +174,27 @@ void Resolver::define(const Symbol& symbol, std::uint32_t definer) {
 
 LinkSymbol& Resolver::intern_reference(std::string_view name, std::string_view version) {
   const auto [entry, is_new] = result_.symbols.intern(name, version);
-  if (is_new && (!bind_to_first_library(*entry) || linker_.keeps_library_on_binding)) open_.push_back(entry);
+  if (is_new && (!bind_to_first_library(*entry) || linker_.rebinds_from_unneeded_library))
+    open_.push_back(entry);
   return *entry;
-}
-
-Symbol Resolver::wrapped(Symbol symbol) const {
-  if (wrapped_.empty()) return symbol;
-  const auto found = wrapped_.find(symbol.name);
-  if (found == wrapped_.end() || (!symbol.version.empty() && !linker_.wraps_every_version)) return symbol;
-  symbol.name = found->second;
-  symbol.version = {};
-  return symbol;
 }
 
 const LinkSymbol* Resolver::entry_for(const Symbol& symbol) const {
   // Working on resolved symbols, lld also wraps the uses in the object that defines one.
   const Symbol used =
-      symbol.state == SymbolState::Undefined || linker_.applies_options_last ? wrapped(symbol) : symbol;
+      symbol.state == SymbolState::Undefined || linker_.wraps_resolved_symbols ? wrapped(symbol) : symbol;
   return result_.symbols.find(used.name, version_key(used));
 }
 
 const LinkSymbol* Resolver::entry_for_import(const Symbol& symbol) const {
-  return linker_.applies_options_last ? result_.symbols.find(symbol.name, symbol.version) : entry_for(symbol);
+  return linker_.wraps_resolved_symbols ? result_.symbols.find(symbol.name, symbol.version)
+                                        : entry_for(symbol);
 }
 
 void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
   LinkSymbol& entry = intern_reference(symbol.name, version_key(symbol));
   const bool from_object = result_.contributors[user].binary->kind == BinaryKind::Object;
-  if (!from_object && entry.hidden && linker_.binds_hidden_to_library) return;  // gold ignores it.
+  if (!from_object && entry.hidden && linker_.ignores_library_use_of_hidden) return;
   const bool first_use = !entry.used();
   const bool first_in_object = from_object && !entry.used_by_object();
   const bool was_wanted = entry.wanted && !entry.defined();
@@ -288,8 +211,7 @@ void Resolver::refer(const Symbol& symbol, std::uint32_t user) {
   if (from_object || first_use || linker_.libraries_strengthen) entry.wanted = entry.wanted || !symbol.weak;
   if (from_object && !symbol.weak && linker_.keeps_library_on_binding) keep_library_of(entry);
   if (entry.defined()) return;
-  // The symbol still belongs to the library that first asked for it, and gold keeps that one too.
-  if (linker_.keeps_library_on_binding && from_object && entry.wanted && !entry.strong_in_object) {
+  if (linker_.keeps_library_that_asked && from_object && entry.wanted && !entry.strong_in_object) {
     keep_library(entry.first_library_user);
   }
   if (linker_.rescan == Rescan::OnNewStrongReference ? entry.wanted && !was_wanted : first_in_object) {
@@ -309,8 +231,7 @@ void Resolver::note_object_reference(LinkSymbol& entry, const Symbol& symbol, st
   if (entry.hidden && entry.definition == Definition::Shared && !linker_.binds_hidden_to_library) {
     entry.definition = Definition::None;
     entry.definer = kNobody;
-    // GNU ld takes the symbol for strong again if it has ever noted a use of it.
-    entry.wanted = linker_.libraries_strengthen && (entry.wanted || used_since_bound);
+    entry.wanted = linker_.unbound_hidden_stays_wanted && (entry.wanted || used_since_bound);
     open_.push_back(&entry);
     forgotten_archives_[&entry] = remembered_archives_.size() + (scan_ ? 1 : 0);
   }

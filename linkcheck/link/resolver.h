@@ -76,12 +76,15 @@ class Resolver {
   void refer(const Symbol& symbol, std::uint32_t user);
   void note_object_reference(LinkSymbol& entry, const Symbol& symbol, std::uint32_t user);
   LinkSymbol& intern_reference(std::string_view name, std::string_view version);
+  void forget_resolved();
+
+  // Options, in resolver_options.cpp.
   Symbol wrapped(Symbol symbol) const;
   void force_required_symbols();
+  void announce_assignments();
   void assign_symbols();
   void add_wrapper(const std::string& name);
   void wrap_resolved(const std::string& name);
-  void forget_resolved();
 
   // Shared libraries, in resolver_libraries.cpp.
   void offer_library(std::size_t input);

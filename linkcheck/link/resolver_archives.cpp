@@ -66,8 +66,7 @@ void Resolver::enqueue(const LinkSymbol& symbol, bool was_defined) {
   if (!scan_ || !may_take_member(symbol)) return;
   const Archive& archive = *result_.inputs[scan_->input].file->archive;
   archive.for_each_position(symbol.name, symbol.hash, [&](std::uint32_t position) {
-    if (was_defined && !linker_.remembers_archives) {
-      // GNU ld strikes out an entry that it passes while the symbol is defined, though it later turns common.
+    if (was_defined && linker_.strikes_out_index_entries) {
       const auto known = scan_->defined_at.find(&symbol);
       const std::int64_t last_visit =
           scan_->time_of(position) - (position > scan_->cursor ? Scan::kOnePass : 0);
@@ -83,7 +82,7 @@ void Resolver::enqueue(const LinkSymbol& symbol, bool was_defined) {
 
 void Resolver::look_in_archives(LinkSymbol& symbol) {
   if (symbol.defined() || !symbol.version.empty()) return;
-  if (reading_.library != kNobody && linker_.remembers_archives &&
+  if (reading_.library != kNobody && linker_.binds_while_reading_library &&
       bind_to_library(symbol, Lookup(symbol.name), reading_.library)) {
     return;
   }

@@ -78,9 +78,8 @@ void Resolver::read_library(std::size_t input) {
   libraries_.push_back(self);
 }
 
-/// gold lets a later library take over a weak reference from one that is not needed so far.
 bool Resolver::may_rebind(const LinkSymbol& symbol) const {
-  return linker_.keeps_library_on_binding && symbol.definition == Definition::Shared &&
+  return linker_.rebinds_from_unneeded_library && symbol.definition == Definition::Shared &&
          !result_.input_of(symbol.definer).needed;
 }
 
@@ -136,7 +135,7 @@ bool Resolver::is_exported(const LinkSymbol& symbol) const {
       result_.line.output == LinkerLine::Output::Program) {
     return false;
   }
-  if (symbol.hidden && !linker_.marks_exports_as_read) return false;
+  if (symbol.hidden && !linker_.gc_keeps_hidden_for_libraries) return false;
   return (exports_all && !symbol.hidden) || symbol.first_library_user != kNobody ||
          is_defined_by_a_library(symbol);
 }

@@ -153,7 +153,7 @@ class Verdict {
     }
   }
 
-  /// gold and lld do not read a library's dependencies, so they judge it only if all are on the line.
+  /// A linker that does not read a library's dependencies judges it only if all of them are on the line.
   bool is_judged(std::uint32_t library) const {
     if (link_.linker.reads_dependencies) return true;
     const LinkInput& input = link_.input_of(library);
@@ -176,10 +176,10 @@ class Verdict {
           resolver_.is_defined_by_a_library(symbol)) {
         continue;
       }
-      // GNU ld looks at every kept definition; lld only where it judges the library's other references.
-      const bool looks = link_.linker.reads_dependencies ? liveness_.keeps(symbol)
-                                                         : line_.libraries_must_resolve.value_or(true) &&
-                                                               is_judged(symbol.first_library_user);
+      const bool looks =
+          link_.linker.checks_every_hidden_definition
+              ? liveness_.keeps(symbol)
+              : line_.libraries_must_resolve.value_or(true) && is_judged(symbol.first_library_user);
       if (!looks) continue;
       if (UndefinedSymbol* undefined = report(symbol, symbol.first_library_user)) {
         undefined->hidden_in_output = true;
@@ -201,8 +201,8 @@ class Verdict {
   void check_library_reference(const LinkSymbol& symbol, std::uint32_t library) {
     const LinkerTraits& linker = link_.linker;
     if (symbol.defined() || !symbol.wanted || is_supplied_by_linker(symbol)) return;
-    // If an object refers to it too, the object's relocations decide.
-    if (linker.libraries_strengthen && (symbol.used_by_object() || symbol.forced) && !line_.gc_sections) {
+    if (linker.object_relocations_decide && (symbol.used_by_object() || symbol.forced) &&
+        !line_.gc_sections) {
       return;
     }
     if (!symbol.strong_in_object && !symbol.forced && link_.input_of(symbol.first_library_user).indirect &&

@@ -112,6 +112,12 @@ bool matches_any(std::string_view patterns, std::string_view text) {
   return false;
 }
 
+std::string some_of(const Strings& names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return sformat("{} and {} more", join({names.begin(), names.begin() + static_cast<long>(most)}, ", "),
+                 names.size() - most);
+}
+
 std::string counted(std::size_t count, std::string_view one, std::string_view many) {
   if (count == 1) return sformat("1 {}", one);
   return many.empty() ? sformat("{} {}s", count, one) : sformat("{} {}", count, many);

@@ -63,6 +63,9 @@ bool matches_any(std::string_view patterns, std::string_view text);
 /// "1 symbol", "2 symbols".
 std::string counted(std::size_t count, std::string_view one, std::string_view many = {});
 
+/// The first few names and a count of the rest, as in "a, b, c and 4 more".
+std::string some_of(const Strings& names, std::size_t most = 3);
+
 template <typename Range, typename Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);

@@ -1,19 +1,20 @@
-// GPU shims that open a host BLAS by a name fixed in their source.
-#include "rules/checks/blas_in_use.h"
-#include "rules/stack/choice.h"
-#include "rules/subject/tree_build.h"
+// GPU shims that open a host BLAS by a name that is fixed in their source.
+#include "linkcheck/replay/blas_in_use.h"
+#include "linkcheck/subject/tree_build.h"
+#include "rules/checks/checks.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{RuleText{
+const Rule kDlopenMissing{
     "dlopen-missing",
     "A library opens a BLAS by a fixed name that will not load, or that lacks the names which it looks up.",
     "FERMI's shim opens libmkl_intel_lp64.so for its CPU share, whatever was linked, and looks up `dgemm` "
     "with no underscore. No link or ldd shows that; xhpl exits at its first dgemm.",
     "Edit the shim's source: both the library's name and the symbols' names. `build` does so in its copy of "
     "the tree.",
-    "Linking OpenBLAS to MKL's name: it has no `dgemm`, so the next step fails."}};
+    "Linking OpenBLAS to MKL's name: it has no `dgemm`, so the next step fails."};
+
+namespace {
 
 struct Literal {
   std::string text;
@@ -105,7 +106,7 @@ void propose_names(Replay& replay, std::size_t shim, const Opens& opens, Finding
 void check_shim(Replay& replay, std::size_t index, const Opens& opens, Findings& findings) {
   const LoadResult& load = *replay.load();
   const std::string shim = base_name(load.objects[index].path);
-  Finding finding{.rule = "dlopen-missing",
+  Finding finding{.rule = &kDlopenMissing,
                   .stage = Stage::Run,
                   .span = replay.origin_of(index),
                   .advice = "install that library, or change the names in the shim's source",
@@ -129,7 +130,9 @@ void check_shim(Replay& replay, std::size_t index, const Opens& opens, Findings&
   findings.push_back(std::move(finding));
 }
 
-void check(Replay& replay, Findings& findings) {
+}  // namespace
+
+void check_opened_libraries(Replay& replay, Findings& findings) {
   const LoadResult* load = replay.load();
   for (std::size_t index = 0; load != nullptr && index < load->objects.size(); ++index) {
     const LoadedObject& object = load->objects[index];
@@ -139,15 +142,11 @@ void check(Replay& replay, Findings& findings) {
         !object.binary->defines("dgemm_") || !object.binary->imports_any("dlopen")) {
       continue;
     }
-    const Opens opens = object.file->planned && replay.tree() != nullptr
-                            ? opens_in_source(*replay.tree()->shim())
+    const Opens opens = object.file->planned && replay.build().tree() != nullptr
+                            ? opens_in_source(*replay.build().tree()->shim())
                             : opens_in_binary(*object.binary);
     if (!opens.libraries.empty()) check_shim(replay, index, opens, findings);
   }
 }
-
-}  // namespace
-
-extern const RuleFamily kDlopenMissing{check, kTexts};
 
 }  // namespace rules

@@ -1,28 +1,27 @@
-// Flags that the driver or linker rejects.
-#include "rules/checks/check.h"
-#include "rules/knowledge/compilers.h"
-#include "rules/knowledge/cuda.h"
-#include "rules/stack/choice.h"
-#include "rules/subject/bundled_build.h"
+#include "linkcheck/knowledge/compilers.h"
+#include "linkcheck/knowledge/cuda.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/stack_choice.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{RuleText{
+const Rule kFlagUnsupported{
     "flag-unsupported", "The driver rejects a flag, or the flag goes to a tool that it is not meant for.",
     "Flags travel from one compiler's template to another's. `-mkl` is known only to Intel's driver; nvcc "
     "passes host flags on only behind "
     "`-Xcompiler` or `-Xlinker`; each CUDA release drops old GPUs.",
     "Write the equivalent for this driver: for `-mkl`, MKL's libraries by name.",
-    "Deleting a refused GPU target that is your own GPU: that needs an older toolkit."}};
+    "Deleting a refused GPU target that is your own GPU: that needs an older toolkit."};
+
+namespace {
 
 Fixes mkl_by_name(Replay& replay, const Argument& flag) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   Fixes fixes;
   for (const Provider& provider : providers_for(replay, {Role::Blas, family_with_id("mkl")}, {})) {
     const Strings words = link_words(replay, provider);
     const Fix fix{.summary = sformat("name MKL's libraries instead: `{}`", join(words)),
-                  .edits = {editor.remove(flag.span), editor.add_libraries(words)},
+                  .edits = {editor.remove(flag.span), editor.add(Setting::BlasLibraries, words)},
                   .brings_libraries = true};
     fixes.insert(has_text(flag.text, "sequential") && has_text(join(words), "sequential") ? fixes.begin()
                                                                                           : fixes.end(),
@@ -58,7 +57,7 @@ Fixes fixes_for(Replay& replay, const Rejection& rejection) {
   Fixes fixes;
   for (const Strings& words : equivalents(replay, rejection)) {
     fixes.push_back({.summary = words.empty() ? "remove it" : sformat("write `{}`", join(words)),
-                     .edits = {Editor(replay).replace(rejection.argument.span, words)},
+                     .edits = {replay.editor().replace(rejection.argument.span, words)},
                      .brings_libraries = true});
   }
   return fixes;
@@ -67,7 +66,7 @@ Fixes fixes_for(Replay& replay, const Rejection& rejection) {
 void report(Replay& replay, const Rejection& rejection, Stage stage, Findings& findings) {
   const Argument& flag = rejection.argument;
   if (finding_about(findings, flag.text) != nullptr) return;
-  Finding finding{.rule = "flag-unsupported",
+  Finding finding{.rule = &kFlagUnsupported,
                   .stage = stage,
                   .message = sformat("{} does not take `{}`", rejection.tool, join(flag.words)),
                   .span = flag.span,
@@ -86,14 +85,15 @@ void report(Replay& replay, const Rejection& rejection, Stage stage, Findings& f
   findings.push_back(std::move(finding));
 }
 
-void check(Replay& replay, Findings& findings) {
+}  // namespace
+
+void check_driver_flags(Replay& replay, Findings& findings) {
   if (replay.command() == nullptr) return;
   const std::vector<Rejection>& by_driver = replay.driver()->rejected;
   for (const Rejection& rejection : by_driver) {
-    const bool compiles =
-        replay.hpl() != nullptr && find_first(replay.hpl()->compile().arguments, [&](const Argument& flag) {
-                                     return flag.text == rejection.argument.text;
-                                   }) != nullptr;
+    const bool compiles = std::ranges::any_of(replay.build().compiles(), [&](const CompileCommand& compile) {
+      return contains(compile.command.words(), rejection.argument.words[0]);
+    });
     report(replay, rejection, compiles ? Stage::Compile : Stage::Link, findings);
   }
   // The preprocessor costs ten dry runs, so it waits until the flags that are about to change have changed.
@@ -102,17 +102,12 @@ void check(Replay& replay, Findings& findings) {
       })) {
     return;
   }
-  if (HplBuild* build = replay.hpl()) {
-    for (const Rejection& rejection : build->probe().rejected)
-      report(replay, rejection, Stage::Compile, findings);
-    BundledBuild* bundled = build->bundled();
-    if (bundled != nullptr && bundled->uses_gpu() && build->makefile().find("NVCCFLAGS") != nullptr) {
-      Command nvcc = bundled->nvcc();
-      std::vector<Rejection> rejected;
-      replay.machine().toolchain.ask_driver(nvcc, {"-dryrun", "-c", "solver.cu"}, rejected);
-      for (const Rejection& rejection : rejected) report(replay, rejection, Stage::Compile, findings);
-    }
-  }
+  std::vector<Rejection> rejected;
+  if (const Preprocessed* source = replay.build().probe()) rejected = source->rejected;
+  if (std::optional<Command> nvcc = replay.build().gpu_compile();
+      nvcc && replay.editor().span_of(Setting::GpuFlags))
+    replay.machine().toolchain.ask_driver(*nvcc, {"-dryrun", "-c", "solver.cu"}, rejected);
+  for (const Rejection& rejection : rejected) report(replay, rejection, Stage::Compile, findings);
 }
 
 /// Apart, because the link replay needs all of the source read.
@@ -120,17 +115,18 @@ void check_linker_options(Replay& replay, Findings& findings) {
   if (replay.link() == nullptr) return;
   for (const Word& option : replay.link()->unsupported_options) {
     findings.push_back(
-        {.rule = "flag-unsupported",
+        {.rule = &kFlagUnsupported,
          .message = sformat("{} does not take `{}`", replay.link()->linker.name, option.text),
          .span = option.span,
          .subject = option.text,
-         .candidates = offer({{.summary = "remove it", .edits = {Editor(replay).remove(option.span)}}})});
+         .candidates = offer({{.summary = "remove it", .edits = {replay.editor().remove(option.span)}}})});
   }
 }
 
-}  // namespace
-
-extern const RuleFamily kFlagUnsupported{check, kTexts};
-extern const RuleFamily kLinkerOptions{check_linker_options, {}};
+Finding shared_library_in_static_link(const InputProblem& problem) {
+  return {.rule = &kFlagUnsupported,
+          .message = sformat("{} is a shared library, and the link is static", problem.path),
+          .advice = "name its static library, or remove -static"};
+}
 
 }  // namespace rules

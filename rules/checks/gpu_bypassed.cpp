@@ -1,17 +1,17 @@
-// A GPU shim that is linked, and never gets a call.
-#include "rules/checks/blas_in_use.h"
-#include "rules/checks/shared_fixes.h"
-#include "rules/stack/choice.h"
+#include "linkcheck/replay/blas_in_use.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/shared_fixes.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{
-    RuleText{"gpu-bypassed", "The BLAS calls bind to a host library, not to the GPU shim.",
-             "A shim such as FERMI's libdgemm or NVBLAS works by defining `dgemm_` first. Behind a host "
-             "BLAS, or with HPL calling `cblas_dgemm`, everything links and passes, on the CPU.",
-             "Put the shim before the host BLAS, and call the names that the shim defines.",
-             "Tuning CUDA_DGEMM_SPLIT or NB, which cannot matter while no call reaches the shim."}};
+const Rule kGpuBypassed{
+    "gpu-bypassed", "The BLAS calls bind to a host library, not to the GPU shim.",
+    "A shim such as FERMI's libdgemm or NVBLAS works by defining `dgemm_` first. Behind a host "
+    "BLAS, or with HPL calling `cblas_dgemm`, everything links and passes, on the CPU.",
+    "Put the shim before the host BLAS, and call the names that the shim defines.",
+    "Tuning CUDA_DGEMM_SPLIT or NB, which cannot matter while no call reaches the shim."};
+
+namespace {
 
 std::optional<BlasLibrary> find_shim(Replay& replay) {
   if (const LinkResult* link = replay.link()) {
@@ -29,7 +29,7 @@ std::optional<BlasLibrary> find_shim(Replay& replay) {
 }
 
 Fixes reorderings(Replay& replay, const BlasLibrary& shim, const BlasLibrary& host) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   const std::string shim_text(replay.subject().sources.text_of(shim.span));
   const std::string host_text(replay.subject().sources.text_of(host.span));
   // A BLAS of several libraries stays together, so the shim is the one to move, unless it would land before
@@ -41,7 +41,9 @@ Fixes reorderings(Replay& replay, const BlasLibrary& shim, const BlasLibrary& ho
   return comes_in_parts(host.family) ? Fixes{shim_first, host_last} : Fixes{host_last, shim_first};
 }
 
-void check(Replay& replay, Findings& findings) {
+}  // namespace
+
+void check_gpu_shim(Replay& replay, Findings& findings) {
   if (replay.load() == nullptr) return;
   const Strings calls = blas_calls(replay);
   const std::string* dgemm =
@@ -53,13 +55,14 @@ void check(Replay& replay, Findings& findings) {
   if (linked != nullptr && linked->file == shim->file)
     return;  // The shim does not load, which another rule reports.
 
-  Finding finding{.rule = "gpu-bypassed",
+  Finding finding{.rule = &kGpuBypassed,
                   .stage = Stage::Run,
                   .message = sformat("`{}` binds to {}, not to the GPU shim {}", *dgemm,
                                      base_name(bound->path), base_name(shim->path)),
                   .span = bound->span,
                   .notes = {"the benchmark would pass without using the GPU"},
                   .symbols = {*dgemm},
+                  .symbols_in_message = 1,
                   .files = {shim->path, bound->path}};
   if (shim->file->defines(*dgemm)) {
     finding.label = "this comes first";
@@ -69,13 +72,9 @@ void check(Replay& replay, Findings& findings) {
   } else {
     finding.notes.emplace_back("the shim defines only `dgemm_`");
     finding.advice = "call `dgemm_`: for HPL, compile without -DHPL_CALL_CBLAS and with -DAdd_";
-    if (replay.hpl() != nullptr) finding.candidates = offer(respell_blas_calls(replay, "dgemm_"));
+    finding.candidates = offer(respell_blas_calls(replay, "dgemm_"));
   }
   findings.push_back(std::move(finding));
 }
-
-}  // namespace
-
-extern const RuleFamily kGpuBypassed{check, kTexts};
 
 }  // namespace rules

@@ -1,23 +1,21 @@
 // Checks an HPL.dat with the reader that the bundled solver itself uses.
 #include "rules/checks/hpl_dat.h"
-
 #include <cmath>
-
 #include "hpl/dat/hpl_dat.h"
-#include "rules/checks/check.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{
-    RuleText{"hpl-dat",
-             "HPL.dat has an illegal or shifted value, asks for more memory or ranks than there are, weakens "
-             "the residual check, or would be misread by netlib's xhpl.",
-             "Fields are known by line number alone, and netlib reads numbers with atoi: `1e5` is 1, "
-             "`10,000` is 10, and runs of blanks corrupt a list.",
-             "Write the right value; `hpl-doctor run` sizes the file for you.",
-             "A threshold above 16, or a negative one, which turns the check off. Either counts a wrong "
-             "result as passed."}};
+const Rule kHplDat{
+    "hpl-dat",
+    "HPL.dat has an illegal or shifted value, asks for more memory or ranks than there are, weakens "
+    "the residual check, or would be misread by netlib's xhpl.",
+    "Fields are known by line number alone, and netlib reads numbers with atoi: `1e5` is 1, "
+    "`10,000` is 10, and runs of blanks corrupt a list.",
+    "Write the right value; `hpl-doctor run` sizes the file for you.",
+    "A threshold above 16, or a negative one, which turns the check off. Either counts a wrong "
+    "result as passed."};
+
+namespace {
 
 constexpr int kSizesLine = 6;
 constexpr int kGridsLine = 11;
@@ -33,7 +31,7 @@ class DatChecker {
   void add(Severity severity, const hpl::DatProblem& problem, std::string advice = {}) {
     const auto index = static_cast<std::size_t>(problem.line - 1);
     const std::string line = index < lines_.size() ? replace_all(lines_[index], "\r", "") : "";
-    report.findings.push_back({.rule = "hpl-dat",
+    report.findings.push_back({.rule = &kHplDat,
                                .severity = severity,
                                .stage = Stage::Run,
                                .message = problem.message,
@@ -112,7 +110,5 @@ Report check_hpl_dat_fits(const std::string& name, std::string_view text, const 
   if (const std::optional<hpl::Dat> dat = hpl::read_dat(text).dat) checker.check_memory(*dat, limits);
   return std::move(checker.report);
 }
-
-extern const RuleFamily kHplDat{nullptr, kTexts};
 
 }  // namespace rules

@@ -1,23 +1,25 @@
-// Settings that draw no complaint, and do not do what they say.
-#include "rules/checks/blas_in_use.h"
-#include "rules/checks/mpi_in_use.h"
-#include "rules/checks/shared_fixes.h"
-#include "rules/stack/choice.h"
-#include "rules/stack/folders.h"
+#include "linkcheck/machine/folders.h"
+#include "linkcheck/machine/mpi_install.h"
+#include "linkcheck/replay/blas_in_use.h"
+#include "linkcheck/replay/mpi_in_use.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/shared_fixes.h"
+#include "rules/fixes/stack_choice.h"
 
 namespace rules {
+
+const Rule kIgnoredSetting{
+    "ignored-setting", "A setting has no effect, and another library or meaning takes its place.",
+    "LAdir and MPdir matter only where LAlib and MPlib use them. A library that is linked from one "
+    "folder is loaded from another unless there is a run path. gcc reads "
+    "`-openmp` as `-o penmp`, and `-I` or `-L` given a file as an empty folder.",
+    "Write what was meant: the `-L` and run path for the named folder, or `-fopenmp`.",
+    "Taking a clean build as proof that the named library is in use."};
+
 namespace {
 
-constexpr std::array kTexts{
-    RuleText{"ignored-setting", "A setting has no effect, and another library or meaning takes its place.",
-             "LAdir and MPdir matter only where LAlib and MPlib use them. A library that is linked from one "
-             "folder is loaded from another unless there is a run path. gcc reads "
-             "`-openmp` as `-o penmp`, and `-I` or `-L` given a file as an empty folder.",
-             "Write what was meant: the `-L` and run path for the named folder, or `-fopenmp`.",
-             "Taking a clean build as proof that the named library is in use."}};
-
 Finding warning(std::string message, Span span, std::string subject) {
-  return {.rule = "ignored-setting",
+  return {.rule = &kIgnoredSetting,
           .severity = Severity::Warning,
           .message = std::move(message),
           .span = span,
@@ -25,7 +27,7 @@ Finding warning(std::string message, Span span, std::string subject) {
 }
 
 void check_flags(Replay& replay, Findings& findings) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   const bool gcc_like = dialect_of(replay.driver()->driver.command.tool.text) == Dialect::Gcc &&
                         !matches_any("icx icpx", base_name(replay.driver()->driver.command.tool.text));
   for (const Argument* flag : replay.arguments(gcc_like ? "-openmp" : "")) {
@@ -81,9 +83,10 @@ void check_loaded_copies(Replay& replay, Findings& findings) {
 }
 
 /// LAdir or MPdir holds a library of the kind, and another is linked.
-void check_folder_variable(Replay& replay, const std::string& variable, Role role, const File* in_use,
-                           Findings& findings) {
-  const std::string value = replay.hpl()->makefile().value_of(variable);
+void check_folder_variable(Replay& replay, Role role, const File* in_use, Findings& findings) {
+  const std::string variable =
+      replay.editor().variable_for(role == Role::Blas ? Setting::BlasFolder : Setting::MpiFolder);
+  const std::string value = replay.editor().value_of(variable);
   const Resolved folder = replay.machine().root().resolve(join_path(replay.command()->folder, value));
   if (value.empty() || !folder || in_use == nullptr || is_inside(in_use->real_path, folder.path) ||
       !replay.sysroot().empty()) {
@@ -96,14 +99,12 @@ void check_folder_variable(Replay& replay, const std::string& variable, Role rol
   if (named.empty() || std::any_of(named.begin(), named.end(), supplies_it)) return;
   Finding finding =
       warning(sformat("{} names {}, but {} is what gets linked", variable, value, in_use->real_path),
-              Editor(replay).value_span(variable), variable);
+              replay.editor().value_span(variable), variable);
   finding.files = {named[0].path(), in_use->real_path};
   finding.advice = sformat("link {}, or empty {}", named[0].path(), variable);
   if (role == Role::Blas) {
     finding.candidates = [&replay, path = named[0].path()] {
-      Fixes fixes = blas_replacements(replay, blas_calls(replay));
-      std::erase_if(fixes, [&](const Fix& fix) { return !has_text(fix.summary, folder_of(path)); });
-      return fixes;
+      return blas_replacements(replay, blas_calls(replay), folder_of(path));
     };
   }
   findings.push_back(std::move(finding));
@@ -111,8 +112,7 @@ void check_folder_variable(Replay& replay, const std::string& variable, Role rol
 
 /// Whether --mpi names one install, and the wrapper is another's.
 bool uses_another_wrapper(Replay& replay) {
-  const std::string& wrapper =
-      (replay.hpl() != nullptr ? replay.hpl()->probe().driver : replay.driver()->driver).wrapper;
+  const std::string& wrapper = replay.compiler().wrapper;
   if (wrapper.empty() || !replay.options().mpi.starts_with('/')) return false;
   const std::vector<MpiInstall> installs = find_mpi_installs(replay.machine(), {}, host_target());
   return !installs.empty() && folder_of(installs[0].wrapper) != folder_of(wrapper);
@@ -139,24 +139,25 @@ void check_options(Replay& replay, const std::optional<BlasLibrary>& blas, Findi
     findings.back().advice = "none such was found; name its wrapper with `--mpi PATH`";
     findings.back().candidates = [&replay] { return mpi_replacements(replay); };
   }
-  const Word& cc =
-      replay.hpl() != nullptr ? replay.hpl()->tools().front().command.tool : replay.command()->tool;
+  const Word& cc = replay.build().tools().front().command.tool;
   if (!options.cc.empty() && cc.text != options.cc) {
     findings.push_back(
         warning(sformat("--cc asks for {}, but the compiler is {}", options.cc, cc.text), cc.span, "--cc"));
     findings.back().candidates = offer({{.summary = sformat("use `{}`", options.cc),
-                                         .edits = {Editor(replay).replace(cc.span, {options.cc})}}});
+                                         .edits = {replay.editor().replace(cc.span, {options.cc})}}});
   }
 }
 
-void check(Replay& replay, Findings& findings) {
+}  // namespace
+
+void check_settings_take_effect(Replay& replay, Findings& findings) {
   if (replay.link() == nullptr) return;
   check_flags(replay, findings);
   if (replay.load() == nullptr) return;
   check_loaded_copies(replay, findings);
   const std::optional<BlasLibrary> blas = host_blas(replay);
   check_options(replay, blas, findings);
-  if (replay.hpl() == nullptr) return;
+
   const auto linked_file = [&](const std::string& symbol) {
     return replay.link()->provider_of(symbol) != nullptr ? replay.link()->provider_of(symbol)->file : nullptr;
   };
@@ -164,13 +165,9 @@ void check(Replay& replay, Findings& findings) {
   const std::string* plain_call =
       find_first(calls, [](const std::string& symbol) { return blas_routine_of(symbol) == "idamax"; });
   if (replay.options().blas.empty() && plain_call != nullptr)
-    check_folder_variable(replay, "LAdir", Role::Blas, linked_file(*plain_call), findings);
+    check_folder_variable(replay, Role::Blas, linked_file(*plain_call), findings);
   if (replay.options().mpi.empty())
-    check_folder_variable(replay, "MPdir", Role::Mpi, linked_file("MPI_Finalize"), findings);
+    check_folder_variable(replay, Role::Mpi, linked_file("MPI_Finalize"), findings);
 }
-
-}  // namespace
-
-extern const RuleFamily kIgnoredSetting{check, kTexts};
 
 }  // namespace rules

@@ -1,19 +1,21 @@
-// Libraries that are on the line, but before what needs them.
 #include <map>
 #include <set>
-
-#include "rules/checks/undefined.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/shared_fixes.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{RuleText{
-    "link-order", "The library that defines a symbol is on the line, but before the file that needs it.",
+const Rule kLinkOrder{
+    "link-order",
+    "The library that defines a symbol is on the line, but before the file that needs it.",
     "GNU ld and gold take from an archive only what is undefined when they reach it, and with --as-needed, "
     "the default on Debian and Ubuntu, ld treats shared libraries "
     "likewise. In a Make.<arch>, LINKFLAGS comes before the objects.",
     "Put each library after its users. Group only archives that need each other.",
-    "Grouping or whole-archiving everything, which hides a second BLAS."}};
+    "Grouping or whole-archiving everything, which hides a second BLAS.",
+    Rule::Symbols::Undefined};
+
+namespace {
 
 /// Positions on the line, and for each the positions that it takes symbols from.
 using Needs = std::map<std::size_t, std::set<std::size_t>>;
@@ -95,10 +97,10 @@ std::vector<std::vector<std::size_t>> sort_libraries(const Needs& needs, std::se
 
 /// Each library as it is written, so that variables stay variables.
 std::string spell_libraries(Replay& replay, const std::vector<std::vector<std::size_t>>& groups) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   Strings texts;
   for (const std::vector<std::size_t>& group : groups) {
-    if (group.size() > 1) texts.push_back(editor.spell(editor.for_linker({"--start-group"})));
+    if (group.size() > 1) texts.push_back(editor.spell(for_linker(replay, {"--start-group"})));
     for (const std::size_t position : group) {
       const LinkItem& item = replay.link()->line.items[position];
       const bool forced_static = item.kind == LinkItem::Kind::Library && item.state.static_only &&
@@ -107,29 +109,28 @@ std::string spell_libraries(Replay& replay, const std::vector<std::vector<std::s
                                              : std::string(replay.subject().sources.text_of(item.span));
       if (texts.empty() || texts.back() != text) texts.push_back(text);
     }
-    if (group.size() > 1) texts.push_back(editor.spell(editor.for_linker({"--end-group"})));
+    if (group.size() > 1) texts.push_back(editor.spell(for_linker(replay, {"--end-group"})));
   }
   return join(texts);
 }
 
 Fixes reorder(Replay& replay, const std::set<std::size_t>& misplaced) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   const std::vector<LinkItem>& items = replay.link()->line.items;
   const Needs needs = find_needs(replay);
   const Move move = plan_move(*replay.link(), needs, misplaced);
   const std::string text = spell_libraries(replay, sort_libraries(needs, move.libraries));
   const Span anchor = items[move.after].span;
-  Fix fix{.summary = sformat("put `{}` after {}", text,
-                             replay.hpl() != nullptr && editor.library_variable_of(anchor).empty()
-                                 ? "the objects"
-                                 : "`" + items[move.after].spelling() + "`")};
+  Fix fix{.summary = sformat(
+              "put `{}` after {}", text,
+              !editor.is_among_libraries(anchor) ? "the objects" : "`" + items[move.after].spelling() + "`")};
   for (const std::size_t position : move.libraries) {
     if (position != move.after) fix.edits.push_back(editor.remove(items[position].span));
   }
   if (move.libraries.contains(move.after)) {
     fix.summary = sformat("write `{}`", text);
     fix.edits.push_back({anchor, text});
-  } else if (replay.hpl() == nullptr || !editor.library_variable_of(anchor).empty()) {
+  } else if (editor.is_among_libraries(anchor)) {
     fix.edits.push_back(editor.insert_after(anchor, text));
   } else {
     fix.edits.push_back(editor.prepend_libraries(text));
@@ -154,7 +155,7 @@ void explain_by_link_order(Replay& replay, Unexplained& symbols, Findings& findi
   });
   if (claimed.empty()) return;
 
-  Finding finding{.rule = "link-order",
+  Finding finding{.rule = &kLinkOrder,
                   .span = providers[0]->item.span,
                   .label = "nothing needs it yet",
                   .advice = "put each library after the files that need it",
@@ -176,7 +177,5 @@ void explain_by_link_order(Replay& replay, Unexplained& symbols, Findings& findi
   finding.candidates = [&replay, misplaced] { return reorder(replay, misplaced); };
   findings.push_back(std::move(finding));
 }
-
-extern const RuleFamily kLinkOrder{nullptr, kTexts};
 
 }  // namespace rules

@@ -1,19 +1,23 @@
-// Symbols that nothing on the line defines.
-#include "rules/checks/shared_fixes.h"
-#include "rules/checks/undefined.h"
-#include "rules/stack/choice.h"
+#include <map>
+#include "linkcheck/replay/blas_in_use.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/shared_fixes.h"
+#include "rules/fixes/stack_choice.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{
-    RuleText{"missing-library", "Nothing on the link line defines these symbols.",
-             "`-L` only names a folder to search. A GPU shim or NVBLAS defines `dgemm_` and a few others, "
-             "but HPL calls nine BLAS routines. A static library does not bring "
-             "the libraries that it needs, and a C compiler links neither the Fortran nor the C++ runtime.",
-             "Add the library that defines them, after its users. A host BLAS goes after a GPU shim.",
-             "Editing the shim's dlopen name, which cures a later fault; or adding -lcblas or -lblas at "
-             "random, which can bring in a second BLAS."}};
+const Rule kMissingLibrary{
+    "missing-library",
+    "Nothing on the link line defines these symbols.",
+    "`-L` only names a folder to search. A GPU shim or NVBLAS defines `dgemm_` and a few others, "
+    "but HPL calls nine BLAS routines. A static library does not bring "
+    "the libraries that it needs, and a C compiler links neither the Fortran nor the C++ runtime.",
+    "Add the library that defines them, after its users. A host BLAS goes after a GPU shim.",
+    "Editing the shim's dlopen name, which cures a later fault; or adding -lcblas or -lblas at "
+    "random, which can bring in a second BLAS.",
+    Rule::Symbols::Undefined};
+
+namespace {
 
 /// Looking for a symbol of no known family may open every library there is.
 constexpr int kMostOpenSearches = 32;
@@ -67,8 +71,10 @@ Group next_group(Replay& replay, Unexplained& symbols, int& searches_left) {
 Fixes with_usual_spelling(Replay& replay, const Group& group) {
   Strings symbols;
   for (const UndefinedSymbol& symbol : group.symbols) symbols.push_back(blas_routine_of(symbol.name) + "_");
+  const Fixes respellings = respell_blas_calls(replay, symbols[0]);
+  if (respellings.empty()) return {};
+  const Fix& respelling = respellings[0];
   Fixes fixes = blas_replacements(replay, symbols);
-  const Fix respelling = respell_blas_calls(replay, symbols[0]).at(0);
   for (Fix& fix : fixes) {
     fix.summary = sformat("{}, and {}", respelling.summary, fix.summary);
     append(fix.edits, respelling.edits);
@@ -78,7 +84,7 @@ Fixes with_usual_spelling(Replay& replay, const Group& group) {
 
 Fixes fixes_for(Replay& replay, const Group& group) {
   if (group.owner.role == Role::Mpi) return mpi_replacements(replay);
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   const LinkResult& link = *replay.link();
   const Span user = library_that_needs(link, group.symbols.back());
   const bool blas_is_linked = std::any_of(link.inputs.begin(), link.inputs.end(), [](const LinkInput& input) {
@@ -98,15 +104,14 @@ Fixes fixes_for(Replay& replay, const Group& group) {
                                         count == 1   ? "it"
                                         : count == 2 ? "both"
                                                      : sformat("all {}", count)),
-                     .edits = {editor.add_libraries(words, user)},
+                     .edits = {editor.add(Setting::BlasLibraries, words, user)},
                      .needs_option = option,
                      .brings_libraries = true});
   }
   // A second BLAS is never added; the first is replaced.
   if (group.owner.role == Role::Blas && blas_is_linked)
-    append(fixes, blas_replacements(replay, blas_symbols_used(link)));
-  if (replay.hpl() != nullptr && !blas_routine_of(group.symbols[0].name).empty())
-    append(fixes, with_usual_spelling(replay, group));
+    append(fixes, blas_replacements(replay, blas_calls(replay)));
+  if (!blas_routine_of(group.symbols[0].name).empty()) append(fixes, with_usual_spelling(replay, group));
   return fixes;
 }
 
@@ -114,7 +119,8 @@ Fixes fixes_for(Replay& replay, const Group& group) {
 void point(Replay& replay, const Group& group, Finding& finding) {
   const LinkResult& link = *replay.link();
   const UndefinedSymbol& first = group.symbols.front();
-  finding.span = Editor(replay).libraries_span(group.owner.role);
+  finding.span =
+      replay.editor().span_of(group.owner.role == Role::Mpi ? Setting::MpiLibraries : Setting::BlasLibraries);
   if (!finding.span && first.user != kNobody) finding.span = link.input_of(first.user).item.span;
   for (const Word& folder : group.providers.empty() ? Words() : link.line.library_folders) {
     const std::string real = replay.files().root().resolve(join_path(link.folder, folder.text)).path;
@@ -133,7 +139,7 @@ void point(Replay& replay, const Group& group, Finding& finding) {
 void add_blas_notes(Replay& replay, const Group& group, Finding& finding) {
   const LinkResult& link = *replay.link();
   std::map<std::string, Strings> supplied;
-  for (const std::string& symbol : blas_symbols_used(link)) {
+  for (const std::string& symbol : blas_calls(replay)) {
     if (const LinkInput* provider = link.provider_of(symbol))
       supplied[base_name(provider->path)].push_back(symbol);
   }
@@ -181,7 +187,7 @@ void explain_by_missing_library(Replay& replay, Unexplained& symbols, Findings& 
                                  ? sformat("{} of {}", counted(count, "symbol"), group.owner.name())
                              : group.owner.known() ? counted(count, group.owner.name() + " routine")
                                                    : counted(count, "symbol");
-    Finding finding{.rule = "missing-library",
+    Finding finding{.rule = &kMissingLibrary,
                     .message = sformat("nothing on the link line defines {} that {} {}", what,
                                        user_name(replay, first), group.owner.known() ? "calls" : "needs"),
                     .advice = advice_for(replay, group),
@@ -200,7 +206,5 @@ void explain_by_missing_library(Replay& replay, Unexplained& symbols, Findings& 
     findings.push_back(std::move(finding));
   }
 }
-
-extern const RuleFamily kMissingLibrary{nullptr, kTexts};
 
 }  // namespace rules

@@ -1,25 +1,19 @@
-// Symbols that belong to the user's own code, in a file that was left off the line.
-#include "rules/checks/undefined.h"
-#include "rules/knowledge/libraries.h"
-#include "rules/subject/c_source.h"
+#include "linkcheck/subject/c_source.h"
+#include "rules/checks/checks.h"
 
 namespace rules {
+
+const Rule kMissingObject{
+    "missing-object",
+    "An object or source file beside the build defines the symbols, and is not on the line.",
+    "A Fortran module has an object as well as a .mod file. A module named `cublas` gives the "
+    "symbol `cublas_` (PGI, NVHPC), `__cublas_MOD_*` (gfortran) or `cublas_mp_*` "
+    "(Intel), which look like a library's.",
+    "Add the object, or its source.",
+    "Adding or reordering -lcublas: the symbol is not cuBLAS's.",
+    Rule::Symbols::Undefined};
+
 namespace {
-
-constexpr std::array kTexts{
-    RuleText{"missing-object",
-             "An object or source file beside the build defines the symbols, and is not on the line.",
-             "A Fortran module has an object as well as a .mod file. A module named `cublas` gives the "
-             "symbol `cublas_` (PGI, NVHPC), `__cublas_MOD_*` (gfortran) or `cublas_mp_*` "
-             "(Intel), which look like a library's.",
-             "Add the object, or its source.", "Adding or reordering -lcublas: the symbol is not cuBLAS's."}};
-
-/// The Fortran module that a symbol would come from; for a plain `name_` that is only one possibility.
-std::string module_of(const std::string& symbol) {
-  if (const std::string_view name = between(symbol, "__", "_MOD_"); !name.empty()) return std::string(name);
-  if (has_text(symbol, "_mp_")) return symbol.substr(0, symbol.find("_mp_"));
-  return symbol.ends_with('_') ? symbol.substr(0, symbol.find_last_not_of('_') + 1) : "";
-}
 
 /// The symbols that a source file will define, as far as its text tells.
 class SourceDefinitions {
@@ -37,7 +31,7 @@ class SourceDefinitions {
 
   bool defines(const std::string& symbol) const {
     const std::string plain = demangle(symbol);
-    return contains(units_, fortran_ ? module_of(symbol) : plain.substr(0, plain.find('(')));
+    return contains(units_, fortran_ ? fortran_module_of(symbol) : plain.substr(0, plain.find('(')));
   }
 
  private:
@@ -75,7 +69,7 @@ Strings nearby_files(Replay& replay) {
 }
 
 Edit add_before_users(Replay& replay, const std::string& path) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   // A module's source must be compiled before the sources that use it, and every object must come before the
   // libraries.
   const Argument* first = find_first(replay.command()->arguments, [](const Argument& argument) {
@@ -86,11 +80,11 @@ Edit add_before_users(Replay& replay, const std::string& path) {
 
 Finding finding_for(Replay& replay, const Unexplained& claimed, std::string message) {
   const LinkResult& link = *replay.link();
-  Finding finding{.rule = "missing-object",
+  Finding finding{.rule = &kMissingObject,
                   .message = std::move(message),
                   .span = claimed[0].user == kNobody ? Span() : link.input_of(claimed[0].user).item.span,
                   .symbols = names_of(claimed)};
-  const std::string module = module_of(claimed[0].name);
+  const std::string module = fortran_module_of(claimed[0].name);
   if (replay.command()->has("-l" + module)) {
     finding.notes.push_back(
         sformat("this is a symbol of your Fortran module `{0}`, and has nothing to do with `-l{0}`", module));
@@ -101,13 +95,13 @@ Finding finding_for(Replay& replay, const Unexplained& claimed, std::string mess
 /// With no file to prove it, the symbol's shape may still tell.
 void explain_by_shape(Replay& replay, Unexplained& symbols, Findings& findings) {
   const Unexplained claimed = claim(symbols, [&](const UndefinedSymbol& symbol) {
-    const std::string module = module_of(symbol.name);
+    const std::string module = fortran_module_of(symbol.name);
     if (module.empty() || owner_of_symbol(symbol.name).known() || module.starts_with("mpi")) return false;
     return replay.command()->has("-l" + module) ||
            replay.files().root().exists(join_path(replay.command()->folder, module + ".mod"));
   });
   if (claimed.empty()) return;
-  const std::string module = module_of(claimed[0].name);
+  const std::string module = fortran_module_of(claimed[0].name);
   findings.push_back(finding_for(
       replay, claimed, sformat("the object of the Fortran module `{}` is not on the link line", module)));
   findings.back().advice = sformat("add the object that was compiled with {0}.mod, usually {0}.o", module);
@@ -116,7 +110,8 @@ void explain_by_shape(Replay& replay, Unexplained& symbols, Findings& findings) 
 }  // namespace
 
 void explain_by_missing_object(Replay& replay, Unexplained& symbols, Findings& findings) {
-  if (symbols.empty() || replay.hpl() != nullptr) return;
+  // A build that compiles its own sources also says which objects it has.
+  if (symbols.empty() || !replay.build().compiles().empty()) return;
   for (const std::string& path : nearby_files(replay)) {
     const File& file = replay.files().open(join_path(replay.command()->folder, path));
     const bool object = path.ends_with(".o");
@@ -146,7 +141,5 @@ void explain_by_missing_object(Replay& replay, Unexplained& symbols, Findings& f
   }
   explain_by_shape(replay, symbols, findings);
 }
-
-extern const RuleFamily kMissingObject{nullptr, kTexts};
 
 }  // namespace rules

@@ -1,19 +1,19 @@
-// Two OpenMP runtimes in one process.
-#include "rules/checks/check.h"
+#include "rules/checks/checks.h"
 
 namespace rules {
+
+const Rule kMixedOpenmp{
+    "mixed-openmp", "Two OpenMP runtimes are in one process.",
+    "gcc's -fopenmp brings libgomp, and MKL's Intel threading layer brings libiomp5. Each starts a "
+    "team of threads on every core, and calls may be split between them, "
+    "which gives wrong results or an abort.",
+    "Use one runtime: with GCC, MKL's `mkl_gnu_thread` layer and no libiomp5.",
+    "KMP_DUPLICATE_LIB_OK, which only silences the abort."};
+
 namespace {
 
-constexpr std::array kTexts{
-    RuleText{"mixed-openmp", "Two OpenMP runtimes are in one process.",
-             "gcc's -fopenmp brings libgomp, and MKL's Intel threading layer brings libiomp5. Each starts a "
-             "team of threads on every core, and calls may be split between them, "
-             "which gives wrong results or an abort.",
-             "Use one runtime: with GCC, MKL's `mkl_gnu_thread` layer and no libiomp5.",
-             "KMP_DUPLICATE_LIB_OK, which only silences the abort."}};
-
 Fixes to_gnu_layer(Replay& replay) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   Fix fix{.summary = "use GNU's runtime alone", .brings_libraries = true};
   for (const Argument* argument : replay.arguments("*mkl_intel_thread* -liomp5 -lomp */libiomp5.*")) {
     const bool layer = has_text(argument->text, "mkl");
@@ -26,10 +26,12 @@ Fixes to_gnu_layer(Replay& replay) {
   return {fix};
 }
 
-void check(Replay& replay, Findings& findings) {
+}  // namespace
+
+void check_openmp(Replay& replay, Findings& findings) {
   const LoadResult* load = replay.load();
   if (load == nullptr) return;
-  Finding finding{.rule = "mixed-openmp", .stage = Stage::Run, .advice = "link only one of them"};
+  Finding finding{.rule = &kMixedOpenmp, .stage = Stage::Run, .advice = "link only one of them"};
   std::vector<const Family*> runtimes;
   for (std::size_t index = 1; index < load->objects.size(); ++index) {
     const LoadedObject& object = load->objects[index];
@@ -56,9 +58,5 @@ void check(Replay& replay, Findings& findings) {
   }
   findings.push_back(std::move(finding));
 }
-
-}  // namespace
-
-extern const RuleFamily kMixedOpenMp{check, kTexts};
 
 }  // namespace rules

@@ -1,18 +1,20 @@
 // What an earlier build left in a tree, and make would take for current.
-#include "rules/checks/check.h"
-#include "rules/subject/leftovers.h"
+#include "linkcheck/subject/leftovers.h"
+#include "linkcheck/subject/tree_build.h"
+#include "rules/checks/checks.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{RuleText{
+const Rule kStaleBuild{
     "stale-build", "Make.inc links, stamps or objects from an earlier setting would hide the present one.",
     "HPL's objects do not depend on Make.<arch>, its `.grd` stamps suppress the link, and `ln -s` does not "
     "replace a link. So make may exit 0 "
     "having built nothing, or go on reading a file in another tree.",
     "Remove the links, stamps and objects of this architecture; make creates them again. `fix` does that and "
     "leaves bin/ alone.",
-    "`make clean_arch_all`, which also deletes bin/<arch> with your HPL.dat and results."}};
+    "`make clean_arch_all`, which also deletes bin/<arch> with your HPL.dat and results."};
+
+namespace {
 
 /// Reports the leftovers with their removal as the fix. Those that lie behind a symbolic link may belong to
 /// another tree, so then the user has to decide.
@@ -20,7 +22,7 @@ void report(Replay& replay, Finding finding, Fix removal, Findings& findings) {
   const std::string* outside = find_first(finding.files, [&](const std::string& path) {
     return replay.machine().root().resolve(folder_of(path)).path != folder_of(path);
   });
-  finding.rule = "stale-build";
+  finding.rule = &kStaleBuild;
   finding.stage = Stage::Make;
   if (outside == nullptr) {
     if (!removal.summary.empty()) finding.candidates = offer({std::move(removal)});
@@ -76,7 +78,7 @@ void check_copies(Replay& replay, TreeBuild& tree, Findings& findings) {
   Finding finding{
       .severity = Severity::Warning,
       .message = sformat("{} is a plain file that differs from Make.{}, and make reads it instead",
-                         *differing, tree.name()),
+                         *differing, tree.arch()),
       .advice = "unless you made it so on purpose, remove it; make creates a link in its place",
       .files = copies,
       .subject = "copies"};
@@ -122,7 +124,7 @@ void check_products(Replay& replay, TreeBuild& tree, Findings& findings) {
   } else {
     finding.severity = Severity::Warning;
     finding.message = sformat(
-        "objects and stamps from before the last change to Make.{} would hide that change", tree.name());
+        "objects and stamps from before the last change to Make.{} would hide that change", tree.arch());
   }
   report(replay, std::move(finding),
          {.summary = sformat("remove {} of the earlier build; bin/ is left alone",
@@ -131,15 +133,13 @@ void check_products(Replay& replay, TreeBuild& tree, Findings& findings) {
          findings);
 }
 
-void check(Replay& replay, Findings& findings) {
-  if (replay.tree() == nullptr || !replay.tree()->is_read_by_make()) return;
-  check_links(replay, *replay.tree(), findings);
-  check_copies(replay, *replay.tree(), findings);
-  check_products(replay, *replay.tree(), findings);
-}
-
 }  // namespace
 
-extern const RuleFamily kStaleBuild{check, kTexts};
+void check_leftovers(Replay& replay, Findings& findings) {
+  if (replay.build().tree() == nullptr || !replay.build().tree()->is_read_by_make()) return;
+  check_links(replay, *replay.build().tree(), findings);
+  check_copies(replay, *replay.build().tree(), findings);
+  check_products(replay, *replay.build().tree(), findings);
+}
 
 }  // namespace rules

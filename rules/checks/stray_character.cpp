@@ -1,11 +1,10 @@
-// Characters that cannot be seen, or look like others.
+#include "linkcheck/knowledge/lookalikes.h"
 #include "linkcheck/shell/shell.h"
-#include "rules/checks/check.h"
+#include "rules/checks/checks.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{RuleText{
+const Rule kStrayCharacter{
     "stray-character",
     "A blank or carriage return at the end of a value splits a path in two, a path with a blank or quote in "
     "it is not quoted, or a pasted dash, quote or no-break space stands where a plain one was meant.",
@@ -14,34 +13,18 @@ constexpr std::array kTexts{RuleText{
     "ar complains about a folder. Web pages and word processors turn `-` into a dash and `\"` into "
     "curly quotes.",
     "Remove the blank, quote the path, or type the plain character.",
-    "Studying ar's message about file formats: nothing is wrong with the objects."}};
+    "Studying ar's message about file formats: nothing is wrong with the objects."};
 
-struct Lookalike {
-  std::string_view pasted;
-  std::string_view plain;
-  std::string_view name;
-};
-constexpr auto kLookalikes = std::to_array<Lookalike>({{"\u2010", "-", "a typographic hyphen"},
-                                                       {"\u2011", "-", "a no-break hyphen"},
-                                                       {"\u2013", "-", "an en dash"},
-                                                       {"\u2014", "--", "an em dash"},
-                                                       {"\u2212", "-", "a minus sign"},
-                                                       {"\u2018", "'", "a curly quote"},
-                                                       {"\u2019", "'", "a curly quote"},
-                                                       {"\u201c", "\"", "a curly quote"},
-                                                       {"\u201d", "\"", "a curly quote"},
-                                                       {"\u00a0", " ", "a no-break space"},
-                                                       {"\u200b", "", "a zero-width space"},
-                                                       {"\r", "", "a carriage return"}});
+namespace {
 
 void check_trailing_blanks(Replay& replay, Findings& findings) {
   const Sources& sources = replay.subject().sources;
-  Makefile& makefile = replay.hpl()->makefile();
-  std::vector<Span> words{replay.command()->tool.span, replay.hpl()->compile().tool.span};
+  std::vector<Span> words;
+  for (const BuildTool& tool : replay.build().tools()) words.push_back(tool.command.tool.span);
   for (const Argument* argument : replay.arguments("*")) words.push_back(argument->span);
   std::vector<Span> seen;
   for (const Span word : words) {
-    for (const Reference* reference : makefile.references_under(word)) {
+    for (const Reference* reference : replay.editor().references_under(word)) {
       const std::string& text = sources.file(reference->span.file).text;
       const bool glued = reference->span.end < text.size() && !is_blank(text[reference->span.end]) &&
                          !has_text("#\\$,)}\"'", text.substr(reference->span.end, 1));
@@ -55,7 +38,7 @@ void check_trailing_blanks(Replay& replay, Findings& findings) {
       seen.push_back(blanks);
       const std::string owner(trim(between("\n" + sources.locate(blanks).line_text, "\n", "=")));
       findings.push_back(
-          {.rule = "stray-character",
+          {.rule = &kStrayCharacter,
            .stage = Stage::Make,
            .message = sformat("the blank at the end of {} splits a path in two", owner),
            .span = blanks,
@@ -78,8 +61,14 @@ bool is_in_a_real_name(Replay& replay, const std::string& word, std::string_view
          replay.machine().root().exists(join_path(replay.command()->folder, path));
 }
 
+std::string plain_form_of(std::string_view pasted) {
+  std::string plain(pasted);
+  for (const Lookalike& lookalike : kLookalikes)
+    plain = replace_all(plain, lookalike.pasted, lookalike.plain);
+  return plain;
+}
+
 void check_lookalikes(Replay& replay, Findings& findings) {
-  const Sources& sources = replay.subject().sources;
   Words words{replay.command()->tool};
   for (const Argument* argument : replay.arguments("*")) words.push_back({argument->text, argument->span});
   for (const Word& word : words) {
@@ -87,27 +76,23 @@ void check_lookalikes(Replay& replay, Findings& findings) {
         kLookalikes, [&](const Lookalike& lookalike) { return has_text(word.text, lookalike.pasted); });
     if (first == nullptr || !word.span) continue;
     if (matches_any("-D* -o*", word.text) || is_in_a_real_name(replay, word.text, first->pasted)) continue;
-    const Span place = Editor(replay).place_of(first->pasted, word.span);
+    const Span place = replay.editor().place_of(first->pasted, word.span);
     if (!place) continue;
-    std::string plain(replay.hpl() != nullptr ? sources.text_of(place) : word.text);
-    for (const Lookalike& lookalike : kLookalikes)
-      plain = replace_all(plain, lookalike.pasted, lookalike.plain);
-    const Edit edit =
-        replay.hpl() != nullptr ? Edit{place, plain} : Editor(replay).replace(place, split_quoted(plain));
+    const Edit edit = replay.editor().retype(place, word.text, plain_form_of);
     findings.push_back(
-        {.rule = "stray-character",
+        {.rule = &kStrayCharacter,
          .stage = Stage::Make,
          .message = sformat("`{}` holds {}", word.text, first->name),
          .span = place,
          .label = "probably pasted from a web page",
          .subject = word.text,
-         .candidates = offer({{.summary = sformat("write `{}`", trim(plain)), .edits = {edit}}})});
+         .candidates = offer({{.summary = sformat("write `{}`", trim(edit.replacement)), .edits = {edit}}})});
   }
 }
 
 /// Backslashes where the name is written; if it comes from the environment, quotes round the variable.
 Fix quoting(Replay& replay, const UnquotedPath& unquoted) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   const Sources& sources = replay.subject().sources;
   const std::string name = "/" + make_quote(base_name(unquoted.path));
   const std::string escaped = "/" + make_quote(shell_escape(base_name(unquoted.path)));
@@ -129,9 +114,9 @@ Fix quoting(Replay& replay, const UnquotedPath& unquoted) {
 }
 
 void check_unquoted_paths(Replay& replay, Findings& findings) {
-  for (const UnquotedPath& unquoted : replay.hpl()->unquoted_paths()) {
+  for (const UnquotedPath& unquoted : replay.build().unquoted_paths()) {
     findings.push_back(
-        {.rule = "stray-character",
+        {.rule = &kStrayCharacter,
          .stage = Stage::Make,
          .message = sformat("the shell takes {} apart at a blank or sign in its name", unquoted.path),
          .span = unquoted.uses[0],
@@ -143,16 +128,25 @@ void check_unquoted_paths(Replay& replay, Findings& findings) {
   }
 }
 
-void check(Replay& replay, Findings& findings) {
-  if (replay.hpl() != nullptr) {
-    check_unquoted_paths(replay, findings);
-    check_trailing_blanks(replay, findings);
-  }
-  if (replay.command() != nullptr) check_lookalikes(replay, findings);
-}
-
 }  // namespace
 
-extern const RuleFamily kStrayCharacter{check, kTexts};
+void check_characters(Replay& replay, Findings& findings) {
+  if (replay.command() == nullptr) return;
+  check_unquoted_paths(replay, findings);
+  check_trailing_blanks(replay, findings);
+  check_lookalikes(replay, findings);
+}
+
+Finding carriage_return_in(const std::string& script, const std::string& required) {
+  return {.rule = &kStrayCharacter,
+          .stage = Stage::Load,
+          .message = sformat(
+              "the `#!` line of {} ends in a carriage return, which Linux takes for part of its last word",
+              script),
+          .advice = sformat("convert its line ends, as `sed -i 's/\\r$//' {}` does", shell_quote(script)),
+          .files = {script},
+          .subject = script,
+          .location = {required}};
+}
 
 }  // namespace rules

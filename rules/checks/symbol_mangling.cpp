@@ -1,19 +1,20 @@
-// Symbols that a library on the line defines under another spelling.
-#include "rules/checks/shared_fixes.h"
-#include "rules/checks/undefined.h"
-#include "rules/knowledge/hpl.h"
-#include "rules/stack/choice.h"
+#include "linkcheck/knowledge/hpl.h"
+#include "linkcheck/replay/blas_in_use.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/shared_fixes.h"
+#include "rules/fixes/stack_choice.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{
-    RuleText{"symbol-mangling", "A library on the line has the routine, but spells it otherwise.",
-             "Fortran compilers differ in case and underscores, CBLAS adds `cblas_`, 64-bit builds add "
-             "`64_`, and C++ encodes the parameters unless told `extern \"C\"`.",
-             "In a Make.<arch>, the define that matches the library: -DAdd_, -DNoChange, -DUpCase or "
-             "-DHPL_CALL_CBLAS. Elsewhere, correct the declaration.",
-             "Switching between -DAdd_ and -DAdd__: for HPL both give `dgemm_`."}};
+const Rule kSymbolMangling{
+    "symbol-mangling", "A library on the line has the routine, but spells it otherwise.",
+    "Fortran compilers differ in case and underscores, CBLAS adds `cblas_`, 64-bit builds add "
+    "`64_`, and C++ encodes the parameters unless told `extern \"C\"`.",
+    "In a Make.<arch>, the define that matches the library: -DAdd_, -DNoChange, -DUpCase or "
+    "-DHPL_CALL_CBLAS. Elsewhere, correct the declaration.",
+    "Switching between -DAdd_ and -DAdd__: for HPL both give `dgemm_`."};
+
+namespace {
 
 struct NearMiss {
   const LinkInput* input = nullptr;
@@ -51,7 +52,7 @@ NearMiss find_near_miss(const LinkResult& link, const std::string& symbol, bool 
 }
 
 Fixes fixes_for_blas(Replay& replay, const Strings& symbols, const NearMiss& miss) {
-  Fixes fixes = replay.hpl() != nullptr ? respell_blas_calls(replay, miss.spelling) : Fixes();
+  Fixes fixes = respell_blas_calls(replay, miss.spelling);
   if (has_text(miss.spelling, "64")) append(fixes, blas_replacements(replay, symbols));
   return fixes;
 }
@@ -76,13 +77,14 @@ void explain_by_spelling(Replay& replay, Unexplained& symbols, Findings& finding
     const NearMiss miss = find_near_miss(link, claimed[0].name, thorough);
     const bool cxx = claimed[0].name.starts_with("_Z") || miss.spelling.starts_with("_Z");
     Finding finding{
-        .rule = "symbol-mangling",
+        .rule = &kSymbolMangling,
         .message = sformat("{} calls `{}`, but {} spells it `{}`", user_name(replay, claimed[0]),
                            demangle(claimed[0].name), base_name(miss.input->path), demangle(miss.spelling)),
         .span = miss.input->item.span,
         .advice =
             cxx ? "declare it `extern \"C\"` on the C++ side" : sformat("call it as `{}`", miss.spelling),
         .symbols = names_of(claimed),
+        .symbols_in_message = 1,
         .files = {miss.input->path},
         .subject = blas ? "BLAS" : ""};
     if (const std::vector<const Argument*> defines = replay.arguments(kSpellingDefines);
@@ -97,7 +99,5 @@ void explain_by_spelling(Replay& replay, Unexplained& symbols, Findings& finding
     findings.push_back(std::move(finding));
   }
 }
-
-extern const RuleFamily kSymbolMangling{nullptr, kTexts};
 
 }  // namespace rules

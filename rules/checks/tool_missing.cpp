@@ -1,22 +1,22 @@
-// Compilers, linkers and archivers that are not there.
-#include "rules/checks/check.h"
-#include "rules/knowledge/compilers.h"
-#include "rules/knowledge/cuda.h"
-#include "rules/stack/choice.h"
-#include "rules/subject/bundled_build.h"
+#include "linkcheck/knowledge/compilers.h"
+#include "linkcheck/knowledge/cuda.h"
+#include "linkcheck/machine/mpi_install.h"
+#include "rules/checks/checks.h"
+#include "rules/fixes/stack_choice.h"
 
 namespace rules {
-namespace {
 
-constexpr std::array kTexts{RuleText{
+const Rule kToolMissing{
     "tool-missing", "CC, LINKER or the archiver does not exist, or an MPI wrapper has no compiler behind it.",
     "HPL's templates name g77, which left GCC in 2005, and paths from other people's clusters. A Fortran MPI "
     "wrapper is often installed without its compiler.",
     "Name a tool that exists. HPL is C, so the C compiler can also link it.",
-    "Linking g77 to gfortran in /usr/bin, which hides the fault from the next machine."}};
+    "Linking g77 to gfortran in /usr/bin, which hides the fault from the next machine."};
+
+namespace {
 
 Fixes replacements(Replay& replay, const BuildTool& tool) {
-  const Editor editor(replay);
+  const Editor& editor = replay.editor();
   const Word& word = tool.command.tool;
   const std::string name = base_name(word.text);
   Fixes fixes;
@@ -28,13 +28,14 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
                      .brings_libraries = dialect_of(replacement) == Dialect::MpiWrapper});
   };
   const bool from_environment = editor.environment_behind(word.span) != nullptr;
-  if (!replay.options().cc.empty() && tool.variable == "CC") propose(replay.options().cc, {});
+  if (!replay.options().cc.empty() && &tool == &replay.build().tools().front())
+    propose(replay.options().cc, {});
   if (dialect_of(name) == Dialect::MpiWrapper) {
     for (const std::string& other : successors_of(name)) propose(other, {});
     // These wrappers name a compiler as well as an MPI.
     const bool names_compiler = matches_any("mpii* mpixl* mpipg*", name) && replay.options().mpi.empty();
     for (const MpiInstall& install : find_mpi_installs(replay.machine(), {}, host_target())) {
-      propose(tool.variable == "LINKER" ? install.wrapper : wrapper_like(name, install),
+      propose(tool.job == BuildTool::Job::Link ? install.wrapper : wrapper_like(name, install),
               names_compiler ? sformat("--mpi {}", install.family->id)
                              : option_needed(replay, install.family, word.span));
     }
@@ -44,8 +45,8 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
     for (const std::string& other : names) propose(other, from_environment ? "--cc " + other : "");
   }
   const bool own_word =
-      tool.variable == "LINKER" && word.span != replay.hpl()->tools().front().command.tool.span;
-  if (own_word || (tool.variable == "LINKER" && word.text.empty())) {
+      tool.job == BuildTool::Job::Link && word.span != replay.build().tools().front().command.tool.span;
+  if (own_word || (tool.job == BuildTool::Job::Link && word.text.empty())) {
     const Fix with_cc{.summary = "link with the C compiler: LINKER = $(CC)",
                       .edits = editor.set_variable("LINKER", "$(CC)")};
     fixes.insert(matches_any("g77 f77 mpif*", name) || fixes.empty() ? fixes.begin() : fixes.end(), with_cc);
@@ -61,9 +62,13 @@ void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
   if (reported || matches_any("echo true :", word.text)) return;
   const Unwrapped driver = replay.machine().toolchain.unwrap(tool.command);
   if (driver.tool_exists) return;
+  // A driver from another machine is no fault of the line, which is then taken literally.
+  if (tool.may_be_elsewhere && driver.wrapper_failure.empty() &&
+      !matches_any("g77 f77", base_name(word.text)))
+    return;
 
   const std::string package = package_of_tool(base_name(driver.command.tool.text));
-  Finding finding{.rule = "tool-missing",
+  Finding finding{.rule = &kToolMissing,
                   .stage = Stage::Make,
                   .message = sformat("{} is `{}`, which does not exist", tool.variable, word.text),
                   .span = word.span,
@@ -72,22 +77,23 @@ void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
                                             : "load its module, or install " + package,
                   .files = {word.text},
                   .subject = tool.variable,
-                  .candidates = [&replay, tool] { return replacements(replay, tool); }};
+                  .candidates = [&replay, &tool] { return replacements(replay, tool); }};
   if (word.text.empty()) finding.message = tool.variable + " is empty";
   if (!driver.wrapper_failure.empty()) {
     finding.message = sformat("{} is the MPI wrapper `{}`, which does not work: {}", tool.variable, word.text,
                               driver.wrapper_failure);
     finding.label.clear();
   }
-  Editor(replay).note_unset_variable(word.span, finding);
+  note_unset_variable(replay, word.span, finding);
   findings.push_back(std::move(finding));
 }
 
-void check_cuda_toolkit(Replay& replay, BundledBuild& build, Findings& findings) {
-  if (build.cuda() != nullptr && !build.cuda()->nvcc.empty()) return;
+void check_cuda_toolkit(Replay& replay, Findings& findings) {
+  Build& build = replay.build();
+  if (!build.gpu_compile() || (build.cuda() != nullptr && !build.cuda()->nvcc.empty())) return;
   const std::vector<const Argument*> askers = replay.arguments("-DCUDA -lcublas*");
   Finding finding{
-      .rule = "tool-missing",
+      .rule = &kToolMissing,
       .stage = Stage::Make,
       .message = sformat("the GPU solver needs a CUDA toolkit with nvcc for {}, and none was found",
                          describe(build.target())),
@@ -105,22 +111,35 @@ void check_cuda_toolkit(Replay& replay, BundledBuild& build, Findings& findings)
   findings.push_back(std::move(finding));
 }
 
-void check(Replay& replay, Findings& findings) {
-  if (replay.hpl() != nullptr) {
-    for (const BuildTool& tool : replay.hpl()->tools()) check_tool(replay, tool, findings);
-    if (BundledBuild* bundled = replay.hpl()->bundled(); bundled != nullptr && bundled->uses_gpu())
-      check_cuda_toolkit(replay, *bundled, findings);
-  } else if (replay.command() != nullptr) {
-    // A driver from another machine is no fault of the line, which is then taken literally.
-    const Command& command = *replay.command();
-    const bool obsolete = matches_any("g77 f77", base_name(command.tool.text));
-    if (obsolete || !replay.driver()->driver.wrapper_failure.empty())
-      check_tool(replay, {"the driver", command}, findings);
-  }
-}
-
 }  // namespace
 
-extern const RuleFamily kToolMissing{check, kTexts};
+void check_tools(Replay& replay, Findings& findings) {
+  for (const BuildTool& tool : replay.build().tools()) check_tool(replay, tool, findings);
+  check_cuda_toolkit(replay, findings);
+}
+
+Finding no_cross_compiler(const std::string& cc) {
+  return {.rule = &kToolMissing,
+          .stage = Stage::Make,
+          .message = sformat("the cross compiler {} is not installed", cc),
+          .advice = sformat("apt-get install {} qemu-user", package_of_tool(cc))};
+}
+
+/// With no compiler nothing else can be tried, so all that a bare machine lacks is named at once.
+Finding no_compiler_at_all() {
+  return {.rule = &kToolMissing,
+          .stage = Stage::Make,
+          .message = "neither a C compiler nor an MPI wrapper is installed",
+          .advice = sformat("load the modules of a compiler, an MPI and a BLAS; or, on Debian or Ubuntu: "
+                            "apt-get install g++ make {} {}",
+                            family_with_id("openmpi")->debian, family_with_id("openblas")->debian)};
+}
+
+Finding no_shim_compiler(const std::string& tool) {
+  return {
+      .rule = &kToolMissing,
+      .stage = Stage::Make,
+      .message = sformat("src/cuda/Makefile compiles the GPU shim with `{}`, which does not exist", tool)};
+}
 
 }  // namespace rules

@@ -77,8 +77,8 @@ void drop_loaded_libraries(std::vector<Inspection>& inspections) {
 
 /// Whatever opens a plugin has most likely loaded a library that others load, or that lies beside the plugin.
 bool host_supplies(const Finding& finding, const std::string& plugin, const Paths& loaded, Root& root) {
-  return finding.rule == "not-on-loader-path" &&
-         std::all_of(finding.files.begin() + 1, finding.files.end(), [&](const std::string& copy) {
+  return finding.rule == &kNotOnLoaderPath &&
+         std::ranges::all_of(finding.copies, [&](const std::string& copy) {
            const std::string path = root.resolve(copy).path;
            return loaded.contains(path) || is_inside(path, folder_of(plugin));
          });
@@ -88,7 +88,7 @@ bool host_supplies(const Finding& finding, const std::string& plugin, const Path
 bool is_switched_off(const Inspection& plugin) {
   return matches_any("openmpi pmix ucx ucc libfabric", base_name(folder_of(plugin.path))) &&
          std::any_of(plugin.findings.begin(), plugin.findings.end(), [](const Finding& finding) {
-           return finding.rule == "missing-at-load" && finding.severity == Severity::Error;
+           return finding.rule == &kMissingAtLoad && finding.severity == Severity::Error;
          });
 }
 

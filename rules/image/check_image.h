@@ -4,9 +4,9 @@
 #include <string>
 
 #include "linkcheck/image/image.h"
+#include "linkcheck/machine/options.h"
 #include "rules/finding.h"
 #include "rules/image/policy.h"
-#include "rules/options.h"
 
 namespace rules {
 

@@ -4,12 +4,11 @@
 
 #include "linkcheck/elf/described_binary.h"
 #include "linkcheck/image/selection.h"
-#include "linkcheck/shell/shell.h"
+#include "linkcheck/knowledge/libraries.h"
 #include "linkcheck/support/path.h"
-#include "rules/checks/check.h"
-#include "rules/knowledge/libraries.h"
-#include "rules/mend.h"
-#include "rules/unchecked.h"
+#include "rules/checks/checks.h"
+#include "rules/examine/mend.h"
+#include "rules/examine/unchecked.h"
 
 namespace rules {
 namespace {
@@ -50,60 +49,6 @@ bool is_program(const File& file) {
 bool is_for_host_processor(const File& file) {
   return (file.binary && !file.binary->dynamic.interpreter.empty()) ||
          matches_any("bin sbin", base_name(folder_of(file.real_path)));
-}
-
-Finding damaged(const File& file) {
-  return {.rule = "damaged-file",
-          .stage = Stage::Load,
-          .message = sformat("{} cannot be loaded: {}", file.real_path, file.problem),
-          .advice = "rebuild or reinstall it",
-          .files = {file.real_path}};
-}
-
-Finding foreign(const File& file, Target node) {
-  return {.rule = mismatch_rule(file.target, node),
-          .stage = Stage::Load,
-          .message = sformat("built for {}, but the nodes are {}", describe(file.target), describe(node)),
-          .advice = "install the build for " + describe(node),
-          .subject = describe(file.target)};
-}
-
-Finding carriage_return_in(const std::string& script, const std::string& required) {
-  return {.rule = "stray-character",
-          .stage = Stage::Load,
-          .message = sformat(
-              "the `#!` line of {} ends in a carriage return, which Linux takes for part of its last word",
-              script),
-          .advice = sformat("convert its line ends, as `sed -i 's/\\r$//' {}` does", shell_quote(script)),
-          .files = {script},
-          .subject = script,
-          .location = {required}};
-}
-
-/// The file itself, or the folder above it, that shuts out all but its owner and group; empty if none does.
-std::string closed_to_others(Root& root, const std::string& real_path, unsigned needed) {
-  for (std::string path = real_path; path != "/"; path = folder_of(path), needed = S_IXOTH) {
-    if ((root.resolve(path).entry.mode & needed) == 0) return path;
-  }
-  return {};
-}
-
-/// Jobs in an image run as ordinary users. A program that is itself closed to them is root's own business.
-Findings check_access(Root& root, const LoadResult& process) {
-  Findings findings;
-  if (!closed_to_others(root, process.objects[0].file->real_path, S_IXOTH).empty()) return findings;
-  for (const LoadedObject& library : std::span(process.objects).subspan(1)) {
-    const std::string closed = closed_to_others(root, library.file->real_path, S_IROTH);
-    if (closed.empty() || finding_about(findings, closed) != nullptr) continue;
-    findings.push_back({.rule = "permission-denied",
-                        .stage = Stage::Load,
-                        .message = sformat("ordinary users cannot load {}, because {} has mode {:o}",
-                                           library.name, closed, root.resolve(closed).entry.mode),
-                        .advice = sformat("run `chmod -R a+rX {}` in the image", shell_quote(closed)),
-                        .files = {closed},
-                        .subject = closed});
-  }
-  return findings;
 }
 
 }  // namespace
@@ -152,7 +97,7 @@ bool Inspector::is_provided(const LoadResult& process, const LibrarySearch& sear
 bool Inspector::is_left_to_site(const LoadResult& process, const Finding& finding) {
   const Strings& patterns = survey_.policy.provided;
   if (patterns.empty()) return false;
-  if (finding.rule == "mpi-launcher-mismatch") {
+  if (finding.rule == &kMpiLauncherMismatch) {
     return std::any_of(patterns.begin(), patterns.end(), [](const std::string& pattern) {
       return matches_any("mpirun* mpiexec* srun", base_name(pattern));
     });
@@ -160,9 +105,7 @@ bool Inspector::is_left_to_site(const LoadResult& process, const Finding& findin
   // One finding may stand for several libraries of a folder.
   bool about_missing = false;
   for (const LibrarySearch& search : process.missing) {
-    const auto names_it = [&](const std::string& file) { return base_name(file) == search.name; };
-    if (search.name != finding.subject && std::none_of(finding.files.begin(), finding.files.end(), names_it))
-      continue;
+    if (!contains(finding.culprits, search.name)) continue;
     if (!is_provided(process, search)) return false;
     about_missing = true;
   }
@@ -195,7 +138,7 @@ Findings Inspector::examine_process(Subject subject, Inspection& inspection) {
   inspection.unknown = process.unknown;
 
   Findings findings = examine(replay);
-  if (inspection.is_program) append(findings, check_access(*system_.root, process));
+  if (inspection.is_program) append(findings, check_access_for_others(*system_.root, process));
   if (inspection.is_program &&
       std::none_of(process.missing.begin(), process.missing.end(),
                    [&](const LibrarySearch& search) { return is_provided(process, search); })) {
@@ -204,7 +147,7 @@ Findings Inspector::examine_process(Subject subject, Inspection& inspection) {
   // The image itself sets LD_LIBRARY_PATH, on every node; and a file that cannot be executed is not meant to
   // be.
   std::erase_if(findings, [&](const Finding& finding) {
-    return finding.subject == "LD_LIBRARY_PATH" || finding.subject == "execute" ||
+    return finding.cause == Cause::OnlyOnLibraryPath || finding.cause == Cause::NotExecutable ||
            is_left_to_site(process, finding);
   });
   return findings;
@@ -218,21 +161,18 @@ Inspection Inspector::inspect(const std::string& path, bool required) {
   if (file.target && file.target != survey_.target &&
       !(inspection.is_program && is_32_bit_form_of(survey_.target, file.target))) {
     if (required || (inspection.is_program && is_for_host_processor(file)))
-      inspection.findings.push_back(foreign(file, survey_.target));
+      inspection.findings.push_back(foreign_to_nodes(file, survey_.target));
   } else if (!file.binary) {
-    inspection.findings.push_back(damaged(file));
+    inspection.findings.push_back(damaged_program(file.real_path, file));
   } else if (!file.binary->debug_only && !belongs_to_driver(file.binary->dynamic.soname)) {
     inspection.findings = examine_process(Subject::program(path, system_, environment_for(path)), inspection);
   }
   // The rules leave a library's undefined symbols to the program that loads it.
-  const auto is_for_host = [](const Finding& finding) {
-    return finding.rule == "missing-at-load" && !finding.symbols.empty() &&
-           finding.severity == Severity::Note;
-  };
+  const auto is_for_host = [](const Finding& finding) { return finding.cause == Cause::LeftToHostProgram; };
   if (!is_program(file)) std::erase_if(inspection.findings, is_for_host);
   for (Finding& finding : inspection.findings) {
     if (is_for_host(finding)) finding.severity = Severity::Error;
-    if (has_text(finding.advice, "`--search"))
+    if (finding.cause == Cause::UnknownLibrary)
       finding.advice = "install it; if the site mounts it in, say so with `--provided` or `--bind`";
     finding.location.file = inspection.path;
   }
@@ -278,16 +218,7 @@ Inspection Inspector::inspect_required(const std::string& name) {
                                       [](const std::string& word) { return !matches_any("-* *=*", word); });
     wanted = through_env && command != words.end() ? *command : words[0];
   }
-  return {.path = name,
-          .is_program = true,
-          .findings = {{.rule = "missing-at-load",
-                        .stage = Stage::Load,
-                        .message = sformat("{} is required, but {}{}", name,
-                                           wanted == name ? "" : sformat("needs {}: ", wanted), problem),
-                        .advice = "install it, or give the path that it has in the image",
-                        .files = {wanted},
-                        .subject = name,
-                        .location = {name}}}};
+  return {.path = name, .is_program = true, .findings = {required_but_missing(name, wanted, problem)}};
 }
 
 Findings Inspector::inspect_driver_path() {
@@ -297,8 +228,10 @@ Findings Inspector::inspect_driver_path() {
   subject.binary = &program;
   Inspection unused;
   Findings findings = examine_process(std::move(subject), unused);
-  std::erase_if(findings, [](const Finding& finding) { return !finding.rule.starts_with("cuda-"); });
-  for (Finding& finding : findings) finding.location.file = finding.files.at(0);
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.rule != &kCudaStubAtRuntime && finding.rule != &kCudaCompatForced;
+  });
+  for (Finding& finding : findings) finding.location.file = finding.main_file();
   return findings;
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "linkcheck/image/image.h"
+#include "linkcheck/replay/replay.h"
 #include "rules/finding.h"
 #include "rules/image/policy.h"
-#include "rules/replay.h"
 
 namespace rules {
 

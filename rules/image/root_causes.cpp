@@ -3,8 +3,6 @@
 #include <map>
 #include <set>
 
-#include "rules/checks/check.h"
-
 namespace rules {
 namespace {
 
@@ -14,12 +12,14 @@ Finding combine(Findings same) {
     return std::tie(b.severity, a.location.file) < std::tie(a.severity, b.location.file);
   });
   Finding whole = same[0];
+  whole.files = whole.all_files();
+  whole.copies.clear();
   std::set<std::string> files(whole.files.begin(), whole.files.end());
   std::set<std::string> symbols(whole.symbols.begin(), whole.symbols.end());
   std::set<std::string> places;
   Strings struck;
   for (const Finding& finding : same) {
-    for (const std::string& file : finding.files) {
+    for (const std::string& file : finding.all_files()) {
       if (files.insert(file).second) whole.files.push_back(file);
     }
     for (const std::string& symbol : finding.symbols) {
@@ -39,8 +39,7 @@ Finding combine(Findings same) {
 Findings by_root_cause(Findings findings) {
   std::map<Strings, Findings> groups;
   for (Finding& finding : findings) {
-    groups[{finding.rule, finding.subject.empty() ? finding.message : finding.subject,
-            finding.files.empty() ? "" : finding.files[0]}]
+    groups[{identity_of(finding.rule->name, finding.subject, finding.message), finding.main_file()}]
         .push_back(std::move(finding));
   }
   Findings causes;

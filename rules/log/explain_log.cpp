@@ -26,7 +26,7 @@ class Explainer {
     for (LogFinding& found : findings_) {
       Finding& finding = found.finding;
       if (finding.notes.empty() && !finding.symbols.empty()) {
-        finding.notes.push_back("symbols: " + some_of(finding.symbols));
+        finding.notes.push_back("symbols: " + some_of(finding.symbols, kSymbolsShown));
       }
     }
     std::stable_sort(findings_.begin(), findings_.end(),
@@ -73,7 +73,7 @@ class Explainer {
     const Meaning& meaning = *sighting.meaning;
     const std::string second = capture(sighting, 1);
     Finding& finding =
-        add(sighting, {.rule = std::string(meaning.rule),
+        add(sighting, {.rule = meaning.rule,
                        .severity = meaning.severity,
                        .stage = meaning.stage,
                        .message = format_arguments(meaning.message, fmt::make_format_args(subject, second)),
@@ -95,7 +95,7 @@ class Explainer {
   void explain_library_not_found(const Sighting& sighting, const std::string& option) {
     if (const auto skipped = skipped_.find(option.substr(2)); skipped != skipped_.end()) {
       add(sighting,
-          {.rule = "wrong-elf-class",
+          {.rule = &kWrongElfClass,
            .message = sformat("`{}` finds only {}, which is built for another word size or processor", option,
                               skipped->second),
            .advice = "point -L at the folder for this target, such as lib64 or intel64",
@@ -109,13 +109,13 @@ class Explainer {
     } else if (family != nullptr) {
       advice += ", or " + install_advice(*family);
     }
-    add(sighting, {.rule = "library-not-found",
+    add(sighting, {.rule = &kLibraryNotFound,
                    .message = sformat("`{}` matches no file in the folders searched", option),
                    .advice = advice});
   }
 
   void explain_not_found_at_load(const Sighting& sighting, const std::string& name) {
-    Finding finding{.rule = "not-on-loader-path",
+    Finding finding{.rule = &kNotOnLoaderPath,
                     .stage = Stage::Load,
                     .message = sformat("the loader cannot find {}", name),
                     .notes = {"the log does not show whether it is elsewhere, of another release, or absent"},
@@ -124,7 +124,7 @@ class Explainer {
                         "number is installed, link again, and never make a symbolic link to it",
                     .files = {name}};
     if (belongs_to_driver(name)) {
-      finding.rule = "missing-at-load";
+      finding.rule = &kMissingAtLoad;
       finding.notes = {"it comes with the GPU driver, not with the toolkit"};
       finding.advice = "run on a GPU node; in a container, pass the driver in (--gpus, --nv)";
     }
@@ -134,12 +134,12 @@ class Explainer {
   /// Only rank 0 prints this. If it comes twice in a row, each process took itself for rank 0.
   void explain_too_few_ranks(const Sighting& sighting, const std::string& needed) {
     Finding& finding =
-        add(sighting, {.rule = "hpl-dat",
+        add(sighting, {.rule = &kHplDat,
                        .stage = Stage::Run,
                        .message = sformat("HPL.dat needs {} ranks, and xhpl sees fewer", needed),
                        .advice = sformat("start it with `mpirun -np {}`, or lower P x Q", needed)});
     if (listed_.emplace(sighting.meaning, needed).second) return;
-    finding.rule = "mpi-launcher-mismatch";
+    finding.rule = &kMpiLauncherMismatch;
     finding.notes = {"the message is repeated, so each process took itself for rank 0 of 1"};
     finding.advice = "start xhpl with the mpirun of the MPI that it was linked with; do not shrink the grid";
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "linkcheck/driver/command.h"
-#include "rules/knowledge/libraries.h"
+#include "linkcheck/knowledge/libraries.h"
 #include "rules/log/log_text.h"
 
 namespace rules {

@@ -26,7 +26,7 @@ struct Meaning {
   enum class Subject { Text, File, FileAndSymbol, Symbols };
 
   Kind kind = Kind::Plain;
-  std::string_view rule;
+  const Rule* rule = nullptr;
   Stage stage = Stage::Link;
   std::string_view message;
   std::string_view advice;

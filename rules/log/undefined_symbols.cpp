@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "linkcheck/knowledge/removed_calls.h"
 #include "linkcheck/support/path.h"
 #include "rules/log/logged_link.h"
 
@@ -13,11 +14,10 @@ namespace {
 using Kind = Meaning::Kind;
 
 constexpr int kWordsToUser = 10;
-constexpr std::string_view kRemovedFromMpi = "MPI_Address MPI_Type_struct MPI_Type_extent MPI_Type_hvector";
 
 /// What a symbol's name, or a message beside it, says of why it is undefined.
 struct Clue {
-  enum class Cause {
+  enum class Why {
     Library,
     LostDependency,
     IndirectLibrary,
@@ -29,12 +29,12 @@ struct Clue {
     Main,
   };
 
-  Cause cause = Cause::Library;
+  Why cause = Why::Library;
   std::string detail;  ///< The library, module or version in question.
 
   auto operator<=>(const Clue&) const = default;
 };
-using Cause = Clue::Cause;
+using Why = Clue::Why;
 
 struct Group {
   Clue clue;
@@ -43,15 +43,6 @@ struct Group {
   std::string user;
   Strings symbols;
 };
-
-/// gfortran writes __module_MOD_name and Intel module_mp_name_. PGI refers to module_ from each user.
-std::string fortran_module_of(const std::string& symbol) {
-  if (matches_any("__?*_MOD_*", symbol)) return std::string(between(symbol, "__", "_MOD_"));
-  if (matches_any("?*_mp_*_", symbol)) return symbol.substr(0, symbol.find("_mp_"));
-  return matches_any("cublas_ cublas_v2_ cudafor_ cusolverdn_ cusparse_ magma_", symbol)
-             ? symbol.substr(0, symbol.size() - 1)
-             : "";
-}
 
 /// Linkers print C++ names demangled.
 SymbolOwner owner_of(const std::string& symbol) {
@@ -62,18 +53,17 @@ SymbolOwner owner_of(const std::string& symbol) {
 
 Clue clue_in(const std::string& symbol, const std::string& version) {
   const std::size_t parenthesis = symbol.find('(');
-  if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version)) return {Cause::NewerVersion, {}};
+  if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version)) return {Why::NewerVersion, {}};
   if (parenthesis != std::string::npos && !has_text(symbol.substr(0, parenthesis), "::") &&
       owner_of_symbol(symbol.substr(0, parenthesis)).known()) {
-    return {Cause::CppLinkage, {}};
+    return {Why::CppLinkage, {}};
   }
-  if (symbol.starts_with("__cudaRegisterLinkedBinary")) return {Cause::DeviceLink, {}};
-  if (matches_any(kRemovedFromMpi, symbol)) return {Cause::RemovedMpi, {}};
-  if (symbol == "main" || symbol == "MAIN__" || symbol == "MAIN_") return {Cause::Main, {}};
-  if (std::string module = fortran_module_of(symbol); !module.empty()) {
-    return {Cause::FortranModule, std::move(module)};
-  }
-  return {Cause::Library, owner_of(symbol).name()};
+  if (symbol.starts_with("__cudaRegisterLinkedBinary")) return {Why::DeviceLink, {}};
+  if (removed_from_mpi(symbol) != nullptr) return {Why::RemovedMpi, {}};
+  if (symbol == "main" || symbol == "MAIN__" || symbol == "MAIN_") return {Why::Main, {}};
+  if (matches_any("__?*_MOD_* ?*_mp_*_ cublas_ cublas_v2_ cudafor_ cusolverdn_ cusparse_ magma_", symbol))
+    return {Why::FortranModule, fortran_module_of(symbol)};
+  return {Why::Library, owner_of(symbol).name()};
 }
 
 /// libx.a from "libx.a(y.o):y.c:function"; empty if the word names no input of a link.
@@ -110,7 +100,7 @@ std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>
       lost_dependencies.emplace(log.text_of(sighting.captures[1]), log.text_of(sighting.captures[0]));
     }
     // gold carries on without an input that it cannot find, and then misses all that it would have defined.
-    if (sighting.meaning->kind == Kind::LibraryNotFound || sighting.meaning->rule == "path-missing") {
+    if (sighting.meaning->kind == Kind::LibraryNotFound || sighting.meaning->rule == &kPathMissing) {
       input_lost = sighting.meaning->stage == Stage::Link;
     }
     if (sighting.meaning->kind == Kind::Failure) input_lost = false;
@@ -125,10 +115,10 @@ std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>
 
     Clue clue = clue_in(symbol, symbol == spelling ? "" : spelling.substr(spelling.rfind('@') + 1));
     if (const auto lost = lost_dependencies.find(user); lost != lost_dependencies.end()) {
-      clue = {Cause::LostDependency, lost->second};
+      clue = {Why::LostDependency, lost->second};
     }
     if (i + 1 < sightings.size() && sightings[i + 1].meaning->kind == Kind::DefinedIndirectly) {
-      clue = {Cause::IndirectLibrary, std::string(log.text_of(sightings[i + 1].captures[0]))};
+      clue = {Why::IndirectLibrary, std::string(log.text_of(sightings[i + 1].captures[0]))};
     }
     const auto [slot, is_new] = positions.try_emplace(clue, groups.size());
     if (is_new) groups.push_back({clue, owner_of(symbol), sighting.range, user, {}});
@@ -194,7 +184,7 @@ class CommandEvidence {
   }
 
   void blame_order(const std::string& providers, const LoggedLink::Input& user) {
-    finding_.rule = "link-order";
+    finding_.rule = &kLinkOrder;
     finding_.message = sformat("`{}` comes before {}, which needs it", providers, user.spelling);
     finding_.advice =
         is_provider(user)
@@ -208,11 +198,11 @@ class CommandEvidence {
     finding_.notes.push_back(
         sformat("`{}` is on the line, late enough, and does not define them", providers));
     if (matches_any("ompi_* MPIR_*", symbol)) {
-      finding_.rule = "mixed-mpi";
+      finding_.rule = &kMixedMpi;
       finding_.message = "the objects were compiled for one MPI and are linked with another";
       finding_.advice = "rebuild every object with one MPI";
     } else if (!routine.empty() && symbol != routine + "_") {
-      finding_.rule = "symbol-mangling";
+      finding_.rule = &kSymbolMangling;
       finding_.message = sformat("the BLAS on the line does not spell its routines like `{}`", symbol);
       finding_.advice =
           sformat("most define `{}_`: set F2CDEFS to -DAdd_, without -DHPL_CALL_CBLAS", routine);
@@ -258,55 +248,47 @@ std::string advice_for_module(const std::string& module) {
 Finding explain(const Group& group) {
   const std::string& detail = group.clue.detail;
   const std::string user = group.user.empty() ? "a library" : base_name(group.user);
-  const auto finding = [](const char* rule, std::string message, std::string advice) {
+  const auto finding = [](const Rule* rule, std::string message, std::string advice) {
     return Finding{.rule = rule, .message = std::move(message), .advice = std::move(advice)};
   };
   switch (group.clue.cause) {
-    case Cause::LostDependency:
-      return finding("not-on-loader-path", sformat("the linker cannot find {}, which {} needs", detail, user),
+    case Why::LostDependency:
+      return finding(&kNotOnLoaderPath, sformat("the linker cannot find {}, which {} needs", detail, user),
                      "name its folder with -Wl,-rpath; -L is not searched for a library's dependencies");
-    case Cause::IndirectLibrary:
-      return finding("missing-library",
+    case Why::IndirectLibrary:
+      return finding(&kMissingLibrary,
                      sformat("{} is used, but is only another library's dependency", detail),
                      sformat("add `{}` at the end of the line", option_for(detail)));
-    case Cause::NewerVersion:
-      return finding("symbol-version",
-                     sformat("{} was built against newer system libraries than these", user),
+    case Why::NewerVersion:
+      return finding(&kSymbolVersion, sformat("{} was built against newer system libraries than these", user),
                      "link with the compiler that built it, or rebuild it here");
-    case Cause::CppLinkage:
-      return finding("symbol-mangling", "C++ code declares C or Fortran routines with C++ linkage",
+    case Why::CppLinkage:
+      return finding(&kSymbolMangling, "C++ code declares C or Fortran routines with C++ linkage",
                      "put their declarations in `extern \"C\"`");
-    case Cause::DeviceLink:
-      return finding("missing-device-link", "relocatable device code was never device-linked",
+    case Why::DeviceLink:
+      return finding(&kMissingDeviceLink, "relocatable device code was never device-linked",
                      "link with nvcc, or add the object that `nvcc -dlink` makes");
-    case Cause::RemovedMpi:
-      return finding("removed-mpi-api", "this MPI has dropped calls that the source uses",
+    case Why::RemovedMpi:
+      return finding(&kRemovedMpiApi, "this MPI has dropped calls that the source uses",
                      "use HPL 2.3, or add -DHPL_NO_MPI_DATATYPE to HPL_OPTS");
-    case Cause::FortranModule:
-      return finding("missing-object",
+    case Why::FortranModule:
+      return finding(&kMissingObject,
                      sformat("the Fortran module `{}` is used, but its object is not linked", detail),
                      advice_for_module(detail));
-    case Cause::Main:
-      return finding("missing-object", "no object has a main program",
+    case Why::Main:
+      return finding(&kMissingObject, "no object has a main program",
                      "add the object that has it, or pass -c if this command should only compile");
-    case Cause::Library:
+    case Why::Library:
       break;
   }
   const std::string symbols = counted(group.symbols.size(), "symbol");
-  return finding("missing-library",
+  return finding(&kMissingLibrary,
                  group.owner.known() ? sformat("the link lacks {} of {}", symbols, detail)
                                      : sformat("the link lacks {} of no library that is known here", symbols),
                  advice_to_add(group.owner, group.owner.family));
 }
 
 }  // namespace
-
-std::string some_of(const Strings& names) {
-  constexpr std::size_t kShown = 10;
-  if (names.size() <= kShown) return join(names, ", ");
-  return sformat("{} and {} more", join({names.begin(), names.begin() + kShown}, ", "),
-                 names.size() - kShown);
-}
 
 std::vector<LogFinding> explain_undefined_symbols(const LogText& log,
                                                   const std::vector<Sighting>& sightings) {
@@ -318,9 +300,9 @@ std::vector<LogFinding> explain_undefined_symbols(const LogText& log,
     floor = group.range.end;
     Finding finding = explain(group);
     finding.symbols = group.symbols;
-    finding.notes.push_back("undefined: " + some_of(group.symbols));
+    finding.notes.push_back("undefined: " + some_of(group.symbols, kSymbolsShown));
     if (!group.user.empty()) finding.files.push_back(group.user);
-    const bool weighed = link && group.clue.cause == Cause::Library;
+    const bool weighed = link && group.clue.cause == Why::Library;
     if (weighed) CommandEvidence(*link, group, finding).weigh();
     findings.push_back({std::move(finding), group.range, weighed ? link->line : 0});
   }

@@ -16,7 +16,6 @@ struct LogFinding {
 
 std::vector<LogFinding> explain_undefined_symbols(const LogText& log, const std::vector<Sighting>& sightings);
 
-/// "a b c and 4 more".
-std::string some_of(const Strings& names);
+constexpr std::size_t kSymbolsShown = 10;
 
 }  // namespace rules

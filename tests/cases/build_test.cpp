@@ -133,17 +133,13 @@ TEST_F(Build, AnOptionMovesTheStackAndLeavingItOutDoesNot) {
 }
 
 TEST_F(Build, TheFolderOfTheFirstReleaseGoesOnWorking) {
-  const std::string with_module = load_module();
-  must(with_module + build + "--no-run --build-dir work");
-  // That release left the same objects, no mark and no record, and a list of its inputs.
-  must("rm bin/test/.hpl-doctor-record work/hpl-doctor-test/.made-by-hpl-doctor");
-  write("work/hpl-doctor-test/fingerprint",
-        sformat("mpicc.mpich\n{}\n/usr/bin/gcc 1672531200000000000\n{} 1672531200000000000",
-                read("Make.test"), path("module/lib/libopenblas.so.0")));
-  EXPECT_THAT(shell(build + "--build-dir work").output, HasSubstr("another BLAS than"));
-  must("echo 'int added;' >> src/blas/HPL_solve.c");
-  EXPECT_THAT(must(with_module + build + "--build-dir work"), HasSubstr("smoke run PASSED"));
-  EXPECT_EQ(must("ls bin/test"), "xhpl\n");
+  must(build + "--no-run --build-dir work");
+  // That release left the same objects, but no mark and no record.
+  must(
+      "rm bin/test/.hpl-doctor-record work/hpl-doctor-test/.made-by-hpl-doctor; echo 'int added;' >> "
+      "src/blas/HPL_solve.c");
+  EXPECT_THAT(must(build + "--build-dir work"), HasSubstr("smoke run PASSED"));
+  EXPECT_EQ(must("ls bin/test"), "xhpl\nxhpl.orig\n");
 }
 
 TEST_F(Build, EveryFileThatTheCompilerReadsIsAnInput) {

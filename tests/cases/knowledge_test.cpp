@@ -1,10 +1,10 @@
 // The tables of libraries and CUDA releases. A new library gets a line here.
 #include <gtest/gtest.h>
 
-#include "rules/knowledge/cuda.h"
-#include "rules/knowledge/libraries.h"
+#include "linkcheck/knowledge/cuda.h"
+#include "linkcheck/knowledge/libraries.h"
 
-namespace rules {
+namespace linkcheck {
 namespace {
 
 using Table = std::vector<std::pair<std::string, std::string>>;
@@ -95,4 +95,4 @@ TEST(Knowledge, CudaReleases) {
 }
 
 }  // namespace
-}  // namespace rules
+}  // namespace linkcheck

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "linkcheck/support/edits.h"
-#include "rules/mend.h"
+#include "rules/examine/mend.h"
 
 namespace tests {
 namespace {
@@ -27,7 +27,7 @@ void check_words(Replay& replay, Findings& findings) {
         fix.edits = {{argument.span, "done"}, {replay.command()->matching(halves[0]).at(0)->span, halves[1]}};
       fixes.push_back(std::move(fix));
     }
-    findings.push_back({.rule = "link-order",
+    findings.push_back({.rule = &kLinkOrder,
                         .severity = argument.text.starts_with("warn") ? Severity::Warning : Severity::Error,
                         .span = argument.span,
                         .subject = argument.text,
@@ -41,10 +41,8 @@ class MendLoop : public testing::Test {
   /// Each finding as "WORD@COLUMN: FIX".
   Strings findings_in(const std::string& words, std::map<std::string, Strings> faults) {
     faulty_words = std::move(faults);
-    const RuleFamily family{check_words, {}};
-    const std::array families{&family};
-    Mended mended =
-        mend(machine_, Subject::link_command(split_blanks("ld " + words), "/"), Assume::Anything, families);
+    const std::array<Check, 1> checks{check_words};
+    Mended mended = diagnose(machine_, Subject::link_command(split_blanks("ld " + words), "/"), checks);
     text = mended.replay->subject().sources.file(1).text;
     unknown = mended.report.unknown;
     Strings lines;

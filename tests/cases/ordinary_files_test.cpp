@@ -1,6 +1,6 @@
 // Files as people save them, folders as people name them, and the locale that they work in.
 
-#include "rules/stack/folders.h"
+#include "linkcheck/machine/folders.h"
 #include "tests/cases/case.h"
 #include "tool/run/hpl_files.h"
 
@@ -140,7 +140,7 @@ TEST_P(OddFolder, InitBuildAndRun) {
 TEST_P(OddFolder, AsASysroot) {
   must(R"(mkdir -p "$ODD/opt/blas")");
   FolderRoot root;
-  EXPECT_THAT(rules::install_prefixes(root, {}, odd), testing::Contains(odd + "/opt/blas"));
+  EXPECT_THAT(linkcheck::install_prefixes(root, {}, odd), testing::Contains(odd + "/opt/blas"));
 }
 
 TEST_P(OddFolder, PathsThatAreWrittenAsTheyAre) {

@@ -3,8 +3,9 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "hpl/core/memory_limit.h"
+#include "linkcheck/machine/hardware.h"
 #include "tests/cases/case.h"
-#include "tool/run/hardware.h"
 #include "tool/run/hpl_output.h"
 #include "tool/run/sizing.h"
 
@@ -128,7 +129,7 @@ TEST_F(Runs, ATestThatXhplLeavesOutFailsTheRun) {
 TEST_F(Runs, IsSizedForTheNodesAndLimitsThatItHas) {
   plant_tree();
   write_make_arch();
-  const double values = static_cast<double>(tool::installed_memory()) / sizeof(double);
+  const double values = static_cast<double>(hpl::memory_limit().installed_bytes) / sizeof(double);
   write("large.dat", dat_with(sformat("{:.0f}", std::sqrt(1.5 * values))));
   for (const char* options : {"--dry-run", "--launcher mpirun.mpich"})
     EXPECT_THAT(shell(run + "--dat large.dat " + options).output, HasSubstr("but 1 node like this one has"));

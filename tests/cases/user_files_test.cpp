@@ -1,5 +1,5 @@
 // What may be deleted or replaced in the user's folders, and what is kept.
-#include "tool/user_files.h"
+#include "tool/files/user_files.h"
 
 #include "linkcheck/support/error.h"
 #include "tests/cases/case.h"

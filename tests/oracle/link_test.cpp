@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "linkcheck/link/replay.h"
-#include "rules/mend.h"
+#include "rules/examine/mend.h"
 #include "tests/oracle/link_behaviour.h"
 #include "tests/oracle/link_world.h"
 
@@ -106,11 +106,9 @@ TEST(LinkVerdict, IsThatOfTheLineAsGivenWhateverFixesAreAssumed) {
     for (int number = 0; number < kLinksPerWorld; ++number) {
       Strings command = world.next_line();
       command.insert(command.begin(), {"ld.bfd", "-dynamic-linker", loader});
-      rules::Machine machine({.folder = workspace.folder(), .environment = workspace.environment});
+      linkcheck::Machine machine({.folder = workspace.folder(), .environment = workspace.environment});
       const rules::Report report =
-          rules::mend(machine, rules::Subject::link_command(command, workspace.folder()),
-                      rules::Assume::Anything)
-              .report;
+          rules::diagnose(machine, linkcheck::Subject::link_command(command, workspace.folder())).report;
       const rules::Finding* error = find_first(report.findings, [](const rules::Finding& finding) {
         return finding.severity == rules::Severity::Error;
       });

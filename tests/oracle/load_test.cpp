@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "linkcheck/load/loader.h"
-#include "rules/mend.h"
+#include "rules/examine/mend.h"
 #include "tests/support/workspace.h"
 
 namespace tests {
@@ -140,11 +140,12 @@ Strings real_paths(const LoadRequest& request) {
 
 /// What `check` makes of the program.
 bool has_errors(const LoadRequest& request) {
-  rules::Machine machine({.folder = request.folder, .environment = request.environment});
-  rules::Subject subject = rules::Subject::program(request.path, machine.system_at(""), request.environment);
+  linkcheck::Machine machine({.folder = request.folder, .environment = request.environment});
+  linkcheck::Subject subject =
+      linkcheck::Subject::program(request.path, machine.system_at(""), request.environment);
   subject.folder = request.folder;
   return std::ranges::any_of(
-      rules::mend(machine, subject, rules::Assume::Anything).report.findings,
+      rules::diagnose(machine, subject).report.findings,
       [](const rules::Finding& finding) { return finding.severity == rules::Severity::Error; });
 }
 

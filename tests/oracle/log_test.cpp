@@ -18,7 +18,7 @@ using testing::IsEmpty;
 
 Strings rules_of(const Report& report) {
   Strings names;
-  for (const Finding& finding : report.findings) names.push_back(finding.rule);
+  for (const Finding& finding : report.findings) names.emplace_back(finding.rule->name);
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -70,7 +70,7 @@ TEST_F(RealLog, GroupsUndefinedSymbolsAndUsesTheCommand) {
       ASSERT_THAT(rules_of(report), ElementsAre("missing-library")) << log;
       const Finding& finding = report.findings[0];
       EXPECT_THAT(finding.symbols, ElementsAre("dgemv_", "dger_")) << log;
-      EXPECT_THAT(finding.files, ElementsAre("main.o")) << log;
+      EXPECT_THAT(finding.all_files(), ElementsAre("main.o")) << log;
       EXPECT_THAT(finding.notes, Contains("-Lopenblas is searched, but no -l names OpenBLAS")) << log;
       EXPECT_THAT(finding.notes.back(), HasSubstr("log alone"));
       EXPECT_THAT(finding.advice, HasSubstr("-lopenblas"));
@@ -240,7 +240,7 @@ TEST(WrittenLog, SurvivesShuffledWords) {
     }
     const Report report = rules::explain_log("log", log);
     EXPECT_TRUE(!report.findings.empty() || !report.unknown.empty()) << log;
-    for (const Finding& finding : report.findings) seen.insert(finding.rule);
+    for (const Finding& finding : report.findings) seen.emplace(finding.rule->name);
   }
   EXPECT_THAT(seen, testing::IsSupersetOf({"missing-library", "library-not-found"}));
 }

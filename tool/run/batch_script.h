@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tool/build/benchmark_build.h"
+#include "tool/builder/benchmark_build.h"
 
 namespace tool {
 

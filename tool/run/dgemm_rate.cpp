@@ -3,27 +3,27 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "rules/knowledge/hpl.h"
-#include "tool/build/source_files.h"
+#include "linkcheck/knowledge/hpl.h"
+#include "tool/builder/source_files.h"
 
 namespace tool {
 
 DgemmProbe run_dgemm_probe(BenchmarkBuild& build, const Placement& placement, std::int64_t order) {
   constexpr std::chrono::seconds kTimeLimit{600};
   const bool on_gpu = build.uses_gpu();
-  HplBuild& hpl = *build.replay().hpl();
+  auto& hpl = dynamic_cast<MakeArchBuild&>(build.replay().build());
   const std::string& folder = build.folder().path();
   const std::string program = folder + "/dgemm-rate";
-  const std::string dgemm = spell_blas_routine("dgemm", hpl.probe());
-  Strings compile = hpl.compile().words();
+  const std::string dgemm = spell_blas_routine("dgemm", *hpl.probe());
+  Strings compile = hpl.compiles()[0].command.words();
   append(compile, {"-DDGEMM=" + dgemm, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-c",
                    shared_data_folder() + "/dgemm_rate.c", "-o", program + ".o"});
   if (dgemm.starts_with("cblas_")) compile.emplace_back("-DDGEMM_IS_CBLAS");
   if (on_gpu && hpl.cuda() != nullptr) append(compile, {"-DON_GPU", "-I" + hpl.cuda()->include});
-  const std::string where = build.machine.toolchain.working_folder(hpl.link().folder);
-  build.folder().run_all({{"compiling the DGEMM probe", compile, where, hpl.link().environment}});
+  const std::string where = build.machine.toolchain.working_folder(hpl.link()->folder);
+  build.folder().run_all({{"compiling the DGEMM probe", compile, where, hpl.link()->environment}});
   build.folder().run_all({{"linking the DGEMM probe", hpl.link_words({program + ".o"}, program), where,
-                           hpl.link().environment}});
+                           hpl.link()->environment}});
 
   show_progress("measuring DGEMM", true);
   // A BLAS loses some speed to its own threading, so the ceiling is measured with one rank on each core.

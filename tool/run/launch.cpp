@@ -3,14 +3,14 @@
 #include <filesystem>
 
 #include "hpl/core/file.h"
+#include "linkcheck/machine/mpi_install.h"
+#include "linkcheck/replay/loadable_copies.h"
+#include "linkcheck/replay/mpi_in_use.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
-#include "rules/checks/loadable_copies.h"
-#include "rules/checks/mpi_in_use.h"
-#include "rules/stack/mpi_install.h"
+#include "tool/files/user_files.h"
 #include "tool/run/slurm.h"
-#include "tool/user_files.h"
 
 namespace tool {
 namespace {
@@ -67,7 +67,7 @@ Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool e
 
   // The right launcher most likely lies beside the compiler wrapper. Ranks under qemu are started by this
   // machine's launcher too.
-  const std::string& wrapper = build.replay().hpl()->probe().driver.wrapper;
+  const std::string& wrapper = build.replay().build().probe()->driver.wrapper;
   const std::vector<Launcher> launchers = find_launchers(build.machine.files(), environment,
                                                          !wrapper.empty()                ? wrapper
                                                          : emulated || libraries.empty() ? ""

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "tool/build/benchmark_build.h"
+#include "tool/builder/benchmark_build.h"
 #include "tool/run/hpl_output.h"
 
 namespace tool {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "hpl/lu/plan.h"
+#include "linkcheck/machine/hardware.h"
 #include "linkcheck/support/error.h"
-#include "tool/run/hardware.h"
 #include "tool/run/slurm.h"
 
 namespace tool {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "rules/machine.h"
+#include "linkcheck/machine/machine.h"
 #include "tool/run/launch.h"
 
 namespace tool {

@@ -3,7 +3,7 @@
 
 #include "hpl/dat/hpl_dat.h"
 #include "rules/checks/hpl_dat.h"
-#include "tool/build/benchmark_build.h"
+#include "tool/builder/benchmark_build.h"
 
 namespace tool {
 

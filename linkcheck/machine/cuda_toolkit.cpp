@@ -1,0 +1,74 @@
+#include "linkcheck/machine/cuda_toolkit.h"
+
+#include "linkcheck/machine/folders.h"
+#include "linkcheck/support/path.h"
+
+namespace linkcheck {
+namespace {
+
+std::string release_in(std::string_view header) {
+  const long version = leading_number(trim(between(header, "#define CUDART_VERSION", "\n")));
+  return version == 0 ? "" : sformat("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::optional<CudaToolkit> toolkit_at(Machine& machine, const std::string& home, Target target) {
+  Strings folders = library_folders_of(home, target);
+  if (const Processor* processor = processor_of(target))
+    folders.push_back(sformat("{}/lib/{}", home, processor->triplet));
+  const std::string* lib = find_first(folders, [&](const std::string& folder) {
+    return machine.files().open(folder + "/libcudart.so").target == target;
+  });
+  if (lib == nullptr || *lib == home) return std::nullopt;
+  Strings includes{folder_of(*lib) + "/include", home + "/include"};
+  append(includes, glob_under(machine.root(), home, "/targets/*/include"));
+  const std::string* include = find_first(includes, [&](const std::string& folder) {
+    return machine.root().exists(folder + "/cuda_runtime_api.h");
+  });
+  if (include == nullptr) return std::nullopt;
+
+  CudaToolkit toolkit{.home = home,
+                      .include = *include,
+                      .lib = *lib,
+                      .release = release_in(machine.files().open(*include + "/cuda_runtime_api.h").bytes)};
+  if (machine.root().exists(*lib + "/stubs/libcuda.so")) toolkit.stubs = *lib + "/stubs";
+  // A sysroot's nvcc is for the other processor.
+  const bool own_nvcc = target == host_target() && machine.root().exists(home + "/bin/nvcc");
+  toolkit.nvcc =
+      own_nvcc ? home + "/bin/nvcc" : find_program("nvcc", machine.options.environment).value_or("");
+  return toolkit;
+}
+
+}  // namespace
+
+std::vector<CudaToolkit> find_cuda_toolkits(Machine& machine, const std::string& sysroot, Target target,
+                                            const Strings& hints) {
+  const Options& options = machine.options;
+  Strings homes;
+  for (const std::string& hint : options.cuda.empty() ? hints : Strings{options.cuda}) {
+    // As deep as targets/x86_64-linux/lib/stubs. /usr holds every path, and so is no hint.
+    std::string folder = tidy_path(hint);
+    for (int level = 0; level < 5 && folder.size() > 1; ++level, folder = folder_of(folder)) {
+      if ((folder != "/usr" && folder != "/usr/local" && !has_text(folder, "/targets/")) ||
+          folder == options.cuda) {
+        homes.push_back(folder);
+      }
+    }
+  }
+  if (options.cuda.empty()) {
+    for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) append(homes, options.environment.folders(name));
+    if (const auto nvcc = find_program("nvcc", options.environment))
+      homes.push_back(folder_of(folder_of(machine.root().resolve(*nvcc).path)));
+    append(homes, install_prefixes(machine.root(), options, sysroot));
+  }
+  std::vector<CudaToolkit> toolkits;
+  Strings seen;
+  for (const std::string& home : homes) {
+    std::optional<CudaToolkit> toolkit = toolkit_at(machine, home, target);
+    if (!toolkit || contains(seen, machine.root().resolve(toolkit->lib).path)) continue;
+    seen.push_back(machine.root().resolve(toolkit->lib).path);
+    toolkits.push_back(std::move(*toolkit));
+  }
+  return toolkits;
+}
+
+}  // namespace linkcheck

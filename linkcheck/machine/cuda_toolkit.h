@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "linkcheck/machine/machine.h"
+
+namespace linkcheck {
+
+struct CudaToolkit {
+  std::string home;
+  std::string include;
+  std::string lib;
+  std::string stubs;    ///< Empty if it has no stub libcuda.
+  std::string nvcc;     ///< Empty if there is none.
+  std::string release;  ///< "12.4".
+};
+
+/// The toolkits with libraries for the target, best first: --cuda's alone, else those that hold one of
+/// `hints`, then the environment's, then any other.
+std::vector<CudaToolkit> find_cuda_toolkits(Machine& machine, const std::string& sysroot, Target target,
+                                            const Strings& hints);
+
+}  // namespace linkcheck

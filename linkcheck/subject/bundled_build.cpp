@@ -1,0 +1,147 @@
+#include "linkcheck/subject/bundled_build.h"
+
+#include "linkcheck/elf/described_binary.h"
+#include "linkcheck/knowledge/compilers.h"
+#include "linkcheck/knowledge/cuda.h"
+#include "linkcheck/knowledge/hpl.h"
+#include "linkcheck/subject/make_arch_editor.h"
+#include "linkcheck/support/error.h"
+#include "linkcheck/support/path.h"
+
+namespace linkcheck {
+namespace {
+
+constexpr std::string_view kOnlyForC =
+    "-std=* -ansi -Wstrict-prototypes -Wmissing-prototypes -W*implicit* -Werror -Werror=*";
+/// The FERMI shim, HPL's own library, and the driver, without which the solver must still start.
+constexpr std::string_view kLeftOut = "-ldgemm */libdgemm.* */libhpl.a -lcuda */libcuda.so*";
+
+Word cxx_driver_for(const Command& compiler) {
+  const Strings names = cxx_drivers_for(compiler.tool.text);
+  // Cray's is CC, but beside any other cc that name would be a stranger.
+  const std::string* found = find_first(names, [&](const std::string& name) {
+    return (base_name(name) != "CC" || compiler.environment.has("CRAYPE_VERSION")) &&
+           find_program(name, compiler.environment, compiler.folder);
+  });
+  return {found != nullptr ? *found : names.front(), compiler.tool.span};
+}
+
+void add_words(Command& command, const Strings& words) {
+  append(command.arguments, parse_arguments(words_from_nowhere(words)));
+}
+
+}  // namespace
+
+BundledBuild::BundledBuild(Machine& machine, Subject& subject) : MakeArchBuild(machine, subject) {
+  makefile_ = read_makefile(machine.root().resolve(folder_of(subject.path)).path, {"HPLlib="});
+  const auto is_set = [&](const char* name) {
+    return makefile_->find(name) != nullptr && makefile_->find(name)->origin >= Origin::File;
+  };
+  if (!is_set("CC") && !is_set("LAlib") && !is_set("HPL_LIBS")) {
+    throw Error(
+        sformat("{} is not a Make.<arch>: it sets neither CC nor LAlib", subject.sources.file(1).name));
+  }
+
+  editor_ = std::make_unique<MakeArchEditor>(
+      subject.sources, *makefile_, *makefile_,
+      is_set("HPL_LIBS") ? "F2CDEFS HPL_OPTS MPinc" : "F2CDEFS HPL_OPTS MPinc LAlib MPlib");
+  Command& compiler =
+      compiles_.emplace_back(CompileCommand{expand_command(*makefile_, "$(CC) $(CCFLAGS)")}).command;
+  tools_.push_back({"CC", expand_command(*makefile_, "$(CC)"), BuildTool::Job::Compile});
+  // A short file need not gather its settings in CCFLAGS.
+  for (const Argument& argument :
+       parse_arguments(expand_words(*makefile_, "$(F2CDEFS) $(HPL_OPTS) $(MPinc)"))) {
+    if (find_first(compiler.arguments, [&](const Argument& other) { return other.text == argument.text; }) ==
+        nullptr) {
+      compiler.arguments.push_back(argument);
+    }
+  }
+  if (is_set("CXX")) {
+    const Command cxx = expand_command(*makefile_, "$(CXX)");
+    compiler.arguments.insert(compiler.arguments.begin(), cxx.arguments.begin(), cxx.arguments.end());
+    compiler.tool = cxx.tool;
+    tools_.push_back({"CXX", cxx, BuildTool::Job::Compile});
+  } else {
+    compiler.tool = cxx_driver_for(compiler);
+    tools_.push_back(
+        {"the C++ driver that goes with CC", {compiler.tool, {}, compiler.folder, compiler.environment}});
+  }
+  if (is_set("LINKER"))
+    tools_.insert(tools_.begin() + 1,
+                  {"LINKER", expand_command(*makefile_, "$(LINKER)"), BuildTool::Job::Link});
+  if (is_set("NVCC")) tools_.push_back({"NVCC", expand_command(*makefile_, "$(NVCC)")});
+  std::erase_if(compiler.arguments,
+                [](const Argument& argument) { return matches_any(kOnlyForC, argument.text); });
+  if (!machine.options.sysroot.empty() && !compiler.has("--sysroot=*"))
+    add_words(compiler, {"--sysroot=" + sysroot()});
+
+  link_ =
+      expand_command(*makefile_, sformat("{} $(LINKFLAGS) {} {}", is_set("LINKER") ? "$(LINKER)" : "$(CC)",
+                                         kObjects, is_set("HPL_LIBS") ? "$(HPL_LIBS)" : "$(LAlib) $(MPlib)"));
+  make_link_command(*link_);
+}
+
+void BundledBuild::make_link_command(Command& link) {
+  gpu_ = compile().has("-DCUDA -DCUDA=*") || link.has("-lcublas* */libcublas*");
+  std::erase_if(link.arguments, [](const Argument& argument) {
+    return matches_any(kLeftOut, argument.text) || matches_any(kOnlyForC, argument.text);
+  });
+  const bool links_with_cc = link.tool.text == tools_.front().command.tool.text;
+  if (links_with_cc) link.tool = compile().tool;
+  if (!link.has("--sysroot=*") && !sysroot().empty()) add_words(link, {"--sysroot=" + sysroot()});
+  if (const CudaToolkit* toolkit = gpu_ ? cuda() : nullptr) {
+    add_words(link, {"-L" + toolkit->lib, "-lcublas", "-lcublasLt", "-lcudart"});
+    const std::string at_run_time =
+        is_inside(toolkit->lib, sysroot()) ? toolkit->lib.substr(sysroot().size()) : toolkit->lib;
+    if (machine_.options.run_paths && !matches_any("/usr/lib* /lib*", at_run_time))
+      add_words(link, {"-Xlinker", "-rpath", "-Xlinker", at_run_time});
+  }
+  if (!links_with_cc) add_words(link, {"-lstdc++"});
+  add_words(link, {"-lm", "-ldl", "-lpthread", "-o", sformat("{}/bin/{}/xhpl", link.folder, arch_)});
+}
+
+void BundledBuild::plan_products(FileSet& files) {
+  auto objects = std::make_shared<DescribedBinary>(BinaryKind::Object, target());
+  objects->define("main");
+  Strings symbols = symbols_for(solver_imports("blas"), solver_imports("mpi"));
+  symbols.emplace_back("__gxx_personality_v0");
+  for (const char* group : {"cublas", "cudart"}) {
+    if (gpu_ && cuda() != nullptr) append(symbols, solver_imports(group));
+  }
+  for (const std::string& symbol : symbols) objects->require(symbol);
+  files.plan(join_path(link()->folder, kObjects), std::shared_ptr<const Binary>(objects));
+  files.plan_folder(sformat("{}/bin/{}", link()->folder, arch_));
+}
+
+Strings BundledBuild::cxx_words() {
+  Strings words = compile().words();
+  words.insert(words.begin() + 1, "-O2");  // First, so that the file's own level wins.
+  append(words, {"-std=c++17", "-pthread"});
+  // The residual check must see a NaN.
+  if (probe()->defines("__FAST_MATH__") || probe()->macro("__FINITE_MATH_ONLY__") == "1")
+    words.emplace_back("-fno-fast-math");
+  if (gpu_ && cuda() != nullptr) append(words, {"-DHPL_WITH_CUDA", "-I" + cuda()->include});
+  return words;
+}
+
+std::optional<Command> BundledBuild::gpu_compile() {
+  if (!gpu_) return std::nullopt;
+  const bool named = makefile_->find("NVCC") != nullptr;
+  Command command = expand_command(*makefile_, named ? "$(NVCC) $(NVCCFLAGS)" : "nvcc $(NVCCFLAGS)");
+  if (!named && cuda() != nullptr && !cuda()->nvcc.empty()) command.tool.text = cuda()->nvcc;
+  add_words(command, {"-std=c++17", "-O2", "-DHPL_WITH_CUDA", "-Xcompiler", "-fPIC"});
+  const std::string host = probe()->driver.command.tool.text;
+  if (!command.has("-ccbin=* --compiler-bindir=*") && matches_any("*g++*", base_name(host)))
+    add_words(command, {"-ccbin", host});
+  if (cuda() != nullptr && !sysroot().empty()) add_words(command, {"-I" + cuda()->include});
+  if (command.has(kGpuTargetFlags)) return command;
+
+  std::vector<int> gpus = machine_.gpus();
+  std::sort(gpus.begin(), gpus.end());
+  for (const int sm : gpus) add_words(command, {gencode_for(sm)});
+  add_words(command, {gpus.empty() ? "-arch=all-major"
+                                   : sformat("-gencode=arch=compute_{0},code=compute_{0}", gpus.back())});
+  return command;
+}
+
+}  // namespace linkcheck

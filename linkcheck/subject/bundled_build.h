@@ -1,0 +1,31 @@
+// The bundled solver, built with a Make.<arch>'s compilers, flags and libraries.
+#pragma once
+
+#include "linkcheck/subject/make_arch_build.h"
+
+namespace linkcheck {
+
+class BundledBuild : public MakeArchBuild {
+ public:
+  /// Stands for all of the solver's objects in link().
+  static constexpr std::string_view kObjects = "xhpl-objects.o";
+
+  BundledBuild(Machine& machine, Subject& subject);
+
+  std::string own_code() const override { return "the solver"; }
+  std::string description() const override {
+    return gpu_ ? "the bundled solver, with its CUDA back end" : "the bundled solver, for the CPU";
+  }
+  std::optional<Command> gpu_compile() override;
+
+  /// The command for C++ sources, less the solver's include folder, the source and the output.
+  Strings cxx_words();
+
+ private:
+  void plan_products(FileSet& files) override;
+  void make_link_command(Command& link);
+
+  bool gpu_ = false;
+};
+
+}  // namespace linkcheck
