@@ -34,7 +34,7 @@ void measure(Index rows, Index width, std::chrono::microseconds delay) {
     backend->finish(Lane::kPanel);
   };
   const auto update_beside = [&](const std::function<void()>& work) {
-    constexpr int kProducts = 8;  // They outlast the panel.
+    constexpr int kProducts = 8;  // They outlast the panels.
     for (int i = 0; i < kProducts; ++i) {
       backend->subtract_product(Lane::kUpdate, factor.view().transposed(), factor.view(), trailing.view());
     }
@@ -45,10 +45,16 @@ void measure(Index rows, Index width, std::chrono::microseconds delay) {
   factor_panel();
   const double alone = seconds_for(factor_panel);
   update_beside([] {});  // Until the power limit has set the clock.
+  constexpr int kPanels = 4;
   double beside = 0;
-  const double both = seconds_for([&] { update_beside([&] { beside = seconds_for(factor_panel); }); });
-  const double update = seconds_for([&] { update_beside([] {}); });
-  std::printf("%.5f %.5f %.5f\n", alone, beside, both - update);
+  const double before = seconds_for([&] { update_beside([] {}); });
+  const double both = seconds_for([&] {
+    update_beside([&] {
+      for (int i = 0; i < kPanels; ++i) beside += seconds_for(factor_panel);
+    });
+  });
+  const double after = seconds_for([&] { update_beside([] {}); });
+  std::printf("%.5f %.5f %.5f\n", alone, beside / kPanels, (both - (before + after) / 2) / kPanels);
 }
 
 }  // namespace
