@@ -57,7 +57,9 @@ Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic
 std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
   if (tuning_.follows_nb && requested_block > kWidestPanel) return {};
   if (const std::optional<Plan> emulated = emulated_plan(n, requested_block)) return emulated;
-  Index width = tuning_.follows_nb ? requested_block : backend_.panel_width(typical_order(n));
+  // Ranks that share a device wait for a turn on it at every message, so they gain from fewer steps.
+  Index width = backend_.panel_width(typical_order(n)) * (shares_device_ ? 2 : 1);
+  if (tuning_.follows_nb) width = requested_block;
   // A problem too small to deal out in the best blocks is a test of the grid, which NB should still shape.
   if (n < 2 * width * std::max(shape_.p, shape_.q)) width = std::min(width, requested_block);
   for (;; width /= 2) {

@@ -65,10 +65,10 @@ add_test(NAME solver.link COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DI
 set_tests_properties(solver.link PROPERTIES ENVIRONMENT "XHPL=$<TARGET_FILE:xhpl>;CXX=${CMAKE_CXX_COMPILER}")
 
 add_executable(reference_rates reference_rates.cpp)
-target_link_libraries(reference_rates PRIVATE hpl_cpu)
+target_link_libraries(reference_rates PRIVATE hpl_solver)
 if(TARGET hpl_cuda)
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(reference_rates PRIVATE hpl_cuda CUDA::cusolver)
+  target_link_libraries(reference_rates PRIVATE CUDA::cusolver)
   add_executable(panel_cost panel_cost.cpp)
   target_link_libraries(panel_cost PRIVATE hpl_cuda)
 endif()

@@ -44,7 +44,7 @@ void measure(Index rows, Index width, std::chrono::microseconds delay) {
 
   factor_panel();
   const double alone = seconds_for(factor_panel);
-  update_beside([] {});  // Until the power limit has set the clock.
+  for (int i = 0; i < 3; ++i) update_beside([] {});  // Until the power limit has set the clock.
   constexpr int kPanels = 4;
   double beside = 0;
   const double before = seconds_for([&] { update_beside([] {}); });

@@ -1,6 +1,7 @@
 // The yardsticks of scripts/solver-benchmark. Prints one rate in GFLOP/s:
 //
 //   reference_rates cpu-dgemm N     the host BLAS on N x N x N, with its own threads
+//   reference_rates dgesv N         its LAPACK solver on HPL's matrix, counted as xhpl is
 //   reference_rates gpu-dgemm N K   cuBLAS on N x N x K, sustained for seconds
 //   reference_rates getrf N         cusolverDnXgetrf on HPL's matrix, best of a few runs
 
@@ -10,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "hpl/app/test_case.h"
+#include "hpl/core/optional_symbol.h"
 #include "hpl/cpu/blas.h"
 #include "hpl/cpu/cpu_backend.h"
 #include "tests/solver/measuring.h"
@@ -37,6 +40,32 @@ double cpu_dgemm(Index n) {
   };
   multiply({0, n / 16});
   return product_operations(n, n) / seconds_for([&] { multiply({0, n}); });
+}
+
+double dgesv(Index n) {
+  using Routine = void(const int* n, const int* right_sides, double* a, const int* a_stride, int* pivots,
+                       double* b, const int* b_stride, int* info);
+  Routine* const solve = optional_symbol<Routine>("dgesv_");
+  if (solve == nullptr) throw std::runtime_error("this BLAS has no dgesv");
+  std::unique_ptr<Backend> backend = make_cpu_backend(1);
+  const Index small = std::min<Index>(n, 1024);
+  const RandomMatrix warm_up(*backend, small + 1, small);
+  const RandomMatrix system(*backend, n + 1, n);
+  backend.reset();
+
+  // LAPACK reads each row of the view as a column, and the last is b.
+  const auto seconds_to_solve = [&](MatrixView columns) {
+    const auto order = static_cast<int>(columns.cols);
+    const int one = 1;
+    std::vector<int> pivots(static_cast<std::size_t>(order));
+    int info = 0;
+    const double seconds = seconds_for(
+        [&] { solve(&order, &one, columns.data, &order, pivots.data(), &columns(order, 0), &order, &info); });
+    if (info != 0) throw std::runtime_error("dgesv did not solve the system");
+    return seconds;
+  };
+  seconds_to_solve(warm_up.view());
+  return operation_count(n) / seconds_to_solve(system.view());
 }
 
 #ifdef HPL_WITH_CUDA
@@ -108,12 +137,14 @@ double getrf(Index n) {
 
 double measure(const std::vector<std::string>& words) {
   if (words.size() == 2 && words[0] == "cpu-dgemm") return cpu_dgemm(std::stoll(words[1]));
+  if (words.size() == 2 && words[0] == "dgesv") return dgesv(std::stoll(words[1]));
 #ifdef HPL_WITH_CUDA
   if (words.size() == 3 && words[0] == "gpu-dgemm")
     return gpu_dgemm(std::stoll(words[1]), std::stoll(words[2]));
   if (words.size() == 2 && words[0] == "getrf") return getrf(std::stoll(words[1]));
 #endif
-  throw std::runtime_error("expected `cpu-dgemm N`, or in a CUDA build `gpu-dgemm N K` or `getrf N`");
+  throw std::runtime_error(
+      "expected `cpu-dgemm N` or `dgesv N`, or in a CUDA build `gpu-dgemm N K` or `getrf N`");
 }
 
 }  // namespace
