@@ -26,7 +26,7 @@ class CudaEmulator final : public Emulator {
     // Where FP64 is slow, panels are dear and any product of some depth gains.
     constexpr int kSlowFp64 = 16;
     if (gpu_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) >= kSlowFp64) return {4096, 1024, 2048};
-    return {16384, 4096, kDeepestEmulatedProduct};
+    return {12288, 4096, kDeepestEmulatedProduct};
   }
 
   void subtract_product(Lane lane, MatrixView a, MatrixView b, MatrixView c, int count,

@@ -111,8 +111,9 @@ Plan Planner::plan_with_width(Index n, Index width) const {
 
 /// None if emulation was not asked for, would not gain, or does not fit.
 std::optional<Plan> Planner::emulated_plan(Index n, Index requested_block) const {
-  // Fewer panels do not repay the wait for the first, which is longer where ranks take turns on a device.
-  const Index fewest_panels = shares_device_ ? 7 : 3;
+  // Fewer panels do not repay the wait for the first, which is longer on a grid, and longest where ranks take
+  // turns on a device.
+  const Index fewest_panels = shares_device_ ? 8 : is_single_rank() ? 2 : 4;
   // A wider panel spreads the recombination over more of the product, but leaves more of the work native.
   constexpr Index kBestPanelCount = 15;
   constexpr Index kWidthStep = 1024;

@@ -231,10 +231,10 @@ TEST_P(PlannedEmulation, OnlyTheLargeUpdatesAreEmulatedAndNoneWraps) {
       return emulator.products_by_moduli;
     };
     using Counts = std::map<int, int>;
-    EXPECT_EQ(products_by_moduli(759, 0), Counts());
-    // Three panels, each applied first to the next and then to the rest.
-    EXPECT_EQ(products_by_moduli(760, 0), Counts({{13, 6}}));
-    EXPECT_EQ(products_by_moduli(760, 15), Counts({{15, 6}}));
+    EXPECT_EQ(products_by_moduli(559, 0), Counts());
+    // Two panels, each applied first to the next and then to the rest.
+    EXPECT_EQ(products_by_moduli(560, 0), Counts({{13, 4}}));
+    EXPECT_EQ(products_by_moduli(560, 15), Counts({{15, 4}}));
   });
 }
 

@@ -327,6 +327,11 @@ class XhplTest(unittest.TestCase):
             self.assertEqual((small["emulated_columns"], large["emulated_columns"] > 0), (0, True))
             self.assertLess(large["residual"], 0.01)
 
+    @unittest.skipUnless(BACKEND == "cuda", "only a GPU's kernel waits for the host")
+    def test_blocking_launches_do_not_hang_distributed_pivoting(self):
+        run = self.launch(dat(grids=[(2, 1)]), ["env", "CUDA_LAUNCH_BLOCKING=1", XHPL, "--pivoting=distributed"], ranks=2)
+        self.assertIn("PASSED", run.stdout, run.stderr)
+
     def test_help_needs_no_input(self):
         self.assertEqual(self.xhpl(None, "--help", ranks=2).stdout.count("Usage:"), 1)
 
