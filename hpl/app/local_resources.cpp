@@ -54,7 +54,7 @@ void LocalResources::bind(int rank_on_node) {
   }
   if (const auto listed = static_cast<int>(options_.cores.size()); listed > 0) {
     if (rank_on_node >= listed)
-      throw std::runtime_error(format("--bind lists cores for %d ranks, and this node has more", listed));
+      throw std::runtime_error(format("--bind has no cores for rank %d of this node", rank_on_node));
     bind_to(options_.cores[rank_on_node]);
   } else if (options_.binds_near_gpu && gpus > 0) {
     const Cores cores = narrow_to_gpu(bound_as_ ? launched_on_ : allowed_cores(), near_gpu_, gpus);

@@ -16,8 +16,9 @@ Index panel_values(Index rows, Index width) {
 }  // namespace
 
 Range Plan::panel_at(Index start, const Backend& backend) const {
-  const Index width =
-      start < emulation.end || !tapers ? widest : std::min(widest, backend.panel_width(n - start));
+  const Index width = start < emulation.end || !tapers
+                          ? widest
+                          : std::min(widest, backend.panel_width((n - start) / crowding));
   return {start, std::min({start + width, round_up(start + 1, block), n})};
 }
 

@@ -58,6 +58,9 @@ struct Plan {
   bool looks_ahead = true;    ///< Whether the next panel's columns are updated apart from the rest.
   bool splits_update = true;  ///< Whether the rest go in two parts when their rows cross ranks.
   EmulationPlan emulation{};
+  /// A host's panel runs mostly on one thread, and is harder to hide the more threads share the update.
+  /// Panels are as wide as for a matrix this many times smaller.
+  Index crowding = 1;
 
   /// The columns of the panel that starts at `start`; empty at `n`.
   Range panel_at(Index start, const Backend& backend) const;

@@ -14,6 +14,8 @@ namespace {
 constexpr Index kSingleRankBlock = 4096;
 /// A gathered panel is P times a rank's own, so gathering stays within a fixed factor of a rank's share.
 constexpr int kMostRowsToGather = 4;
+/// See Plan::crowding.
+constexpr Index kThreadsThatHideAPanel = 8;
 
 /// A range that suits every rank's device.
 EmulationRange agree_on_range(const Communicator& ranks, const Emulator* emulator) {
@@ -50,6 +52,8 @@ Planner::Planner(const Grid& grid, const Backend& backend, Arithmetic arithmetic
       tallest_panel_(static_cast<Index>(grid.all.min(static_cast<double>(backend.traits().tallest_panel)))),
       shares_device_(grid.all.any(!backend.traits().on_host && sharers > 1)),
       works_in_background_(grid.all.any(!backend.traits().on_host || backend.traits().threads > 1)),
+      crowding_(divide_up(static_cast<Index>(grid.all.max(std::max(1, backend.traits().threads))),
+                          kThreadsThatHideAPanel)),
       arithmetic_(arithmetic),
       tuning_(tuning),
       emulation_range_(agree_on_range(grid.all, arithmetic.emulator)) {}
@@ -58,7 +62,7 @@ std::optional<Plan> Planner::plan(Index n, Index requested_block) const {
   if (tuning_.follows_nb && requested_block > kWidestPanel) return {};
   if (const std::optional<Plan> emulated = emulated_plan(n, requested_block)) return emulated;
   // Ranks that share a device wait for a turn on it at every message, so they gain from fewer steps.
-  Index width = backend_.panel_width(typical_order(n)) * (shares_device_ ? 2 : 1);
+  Index width = backend_.panel_width(typical_order(n) / crowding_) * (shares_device_ ? 2 : 1);
   if (tuning_.follows_nb) width = requested_block;
   // A problem too small to deal out in the best blocks is a test of the grid, which NB should still shape.
   if (n < 2 * width * std::max(shape_.p, shape_.q)) width = std::min(width, requested_block);
@@ -104,6 +108,7 @@ Plan Planner::plan_with_width(Index n, Index width) const {
   plan.tapers = is_single_rank() && !tuning_.follows_nb;
   if (shape_.p > 1)
     plan.pivoting = tuning_.pivoting.value_or(gather ? Pivoting::kGathered : Pivoting::kDistributed);
+  plan.crowding = crowding_;
   plan.looks_ahead = works_in_background_ || shape_.q > 1;
   plan.splits_update = works_in_background_;
   return plan;

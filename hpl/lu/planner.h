@@ -39,6 +39,7 @@ class Planner {
   Index tallest_panel_;
   bool shares_device_;
   bool works_in_background_;  ///< Whether the update can go on while the calling thread does something else.
+  Index crowding_;
   Arithmetic arithmetic_;
   Tuning tuning_;
   EmulationRange emulation_range_;

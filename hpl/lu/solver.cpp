@@ -54,8 +54,9 @@ void Solver::factor(const ProgressObserver& observer) {
 
     // The trailing columns are updated while the next panel is factored and sent. A device starts on them
     // after the next panel's, or they would crowd those out. On the host they are queued first, to keep
-    // the other threads busy while this one is in the panel lane.
-    const bool ahead_first = !backend_.traits().on_host;
+    // the other threads busy while this one is in the panel lane, unless those are so many that they would
+    // finish before it.
+    const bool ahead_first = !backend_.traits().on_host || plan.crowding > 1;
     exchange_.route(*panel);
     if (ahead_first) update(Lane::kPanel, *panel, ahead, previous);
     backend_.order_after(Lane::kUpdate, backend_.mark(Lane::kPanel));

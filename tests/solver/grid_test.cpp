@@ -136,6 +136,21 @@ TEST_P(GridTest, PanelsWiderThanALeafAreFactoredByHalves) {
   });
 }
 
+TEST_P(GridTest, APlanForManyThreadsHasNarrowerPanelsAndTheSameSolution) {
+  for (const GridShape shape : {GridShape{1, 1}, {2, 2}}) {
+    on_grid(shape, [&](const Grid& grid) {
+      Plan plan{300, 32, 32};
+      const double norm_x = solve(grid, staged(grid), plan).norm_x_1;
+      plan.crowding = 2;
+      EXPECT_NEAR(solve(grid, staged(grid), plan).norm_x_1, norm_x, 1e-9 * norm_x);
+    });
+  }
+  Plan tapering{4000, 4096, 256, true};
+  const Index usual = tapering.panel_at(0, backend()).size();
+  tapering.crowding = 2;
+  EXPECT_LT(tapering.panel_at(0, backend()).size(), usual);
+}
+
 TEST_P(GridTest, ProgressRisesFromZeroOnALongSolve) {
   on_grid({1, 1}, [&](const Grid& grid) {
     const System system({8800, 256, 256}, grid, backend(), backend(), kNetlibSeed);

@@ -281,7 +281,7 @@ class XhplTest(unittest.TestCase):
                 (dat(), ["--timeout=1m"], 2, "--timeout takes a positive whole number, not `1m`"),
                 (dat(), ["--bind=0:"], 2, "--bind takes auto, none or cores for each rank"),
                 (dat(), ["--node-grid=4"], 2, "--node-grid takes auto, none or a shape"),
-                (pair, ["--bind=0"], 1, "--bind lists cores for 1 ranks, and this node has more"),
+                (pair, ["--bind=0"], 1, "--bind has no cores for rank 1 of this node"),
                 (pair, ["--bind=8000:8001"], 1, "cannot bind to cores 8000"),
                 (pair, ["--node-grid=2x1"], 1, "--node-grid=2x1 does not divide the 1 x 2 grid"),
                 (pair, ["--backend=cpu", "--transport=nccl"], 1, "--transport=nccl does not work here: it needs the CUDA"),
