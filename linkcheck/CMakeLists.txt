@@ -4,7 +4,8 @@ find_program(LLVM_CONFIG NAMES llvm-config llvm-config-22 llvm-config-21 llvm-co
              llvm-config-18 llvm-config-17 llvm-config-16 llvm-config-15 llvm-config-14 REQUIRED)
 execute_process(COMMAND ${LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_includes
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles object OUTPUT_VARIABLE llvm_libraries
+execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles object x86disassembler x86desc
+                OUTPUT_VARIABLE llvm_libraries
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_libraries)
 foreach(name tinfo z zstd)
@@ -35,7 +36,8 @@ target_include_directories(linkcheck_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(linkcheck_options SYSTEM INTERFACE ${fmt_includes})
 
 # The only sources that see LLVM.
-set(reader_sources elf/archive_reader.cpp elf/elf_object.cpp elf/linked_elf.cpp elf/lto_reader.cpp elf/reader.cpp)
+set(reader_sources elf/archive_reader.cpp elf/elf_object.cpp elf/linked_elf.cpp elf/lto_reader.cpp elf/reader.cpp
+                   elf/x86_code.cpp)
 add_library(elf_reader OBJECT ${reader_sources})
 target_include_directories(elf_reader SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(elf_reader PRIVATE linkcheck_options)

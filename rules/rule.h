@@ -24,15 +24,22 @@ extern const Rule kCudaCompatForced;
 extern const Rule kCudaDriverTooOld;
 extern const Rule kCudaStubAtRuntime;
 extern const Rule kDamagedFile;
+extern const Rule kDependencyNotFound;
 extern const Rule kDlopenMissing;
 extern const Rule kDuplicateSymbol;
 extern const Rule kFlagUnsupported;
 extern const Rule kGpuArchMismatch;
 extern const Rule kGpuBypassed;
+extern const Rule kGpuUnavailable;
+extern const Rule kHardwareError;
 extern const Rule kHplDat;
 extern const Rule kIgnoredSetting;
+extern const Rule kInvalidResult;
+extern const Rule kLaunchRefused;
 extern const Rule kLibraryNotFound;
 extern const Rule kLinkOrder;
+extern const Rule kMakeUsage;
+extern const Rule kMalformedArgument;
 extern const Rule kMissingAtLoad;
 extern const Rule kMissingDeviceLink;
 extern const Rule kMissingLibrary;
@@ -40,13 +47,20 @@ extern const Rule kMissingObject;
 extern const Rule kMixedMpi;
 extern const Rule kMixedOpenmp;
 extern const Rule kMpiLauncherMismatch;
+extern const Rule kMpiNotGpuAware;
+extern const Rule kMpiTransport;
+extern const Rule kNodeUnreachable;
 extern const Rule kNotOnLoaderPath;
 extern const Rule kNotPic;
+extern const Rule kOutOfMemory;
 extern const Rule kPathMissing;
 extern const Rule kPermissionDenied;
 extern const Rule kRemovedMpiApi;
+extern const Rule kResidualFailed;
+extern const Rule kResourceLimit;
 extern const Rule kSlowBlas;
 extern const Rule kSonameMismatch;
+extern const Rule kSourceFault;
 extern const Rule kStaleBuild;
 extern const Rule kStaleLoaderCache;
 extern const Rule kStaleSoname;
@@ -61,19 +75,67 @@ extern const Rule kUnusedWaiver;
 extern const Rule kVersionSkew;
 extern const Rule kWrongElfClass;
 extern const Rule kWrongMachine;
+extern const Rule kWrongProcessor;
 
 inline constexpr std::array kRules{
-    &kArchMismatch,      &kBlasIntegerWidth,    &kCudaCompatForced, &kCudaDriverTooOld,
-    &kCudaStubAtRuntime, &kDamagedFile,         &kDlopenMissing,    &kDuplicateSymbol,
-    &kFlagUnsupported,   &kGpuArchMismatch,     &kGpuBypassed,      &kHplDat,
-    &kIgnoredSetting,    &kLibraryNotFound,     &kLinkOrder,        &kMissingAtLoad,
-    &kMissingDeviceLink, &kMissingLibrary,      &kMissingObject,    &kMixedMpi,
-    &kMixedOpenmp,       &kMpiLauncherMismatch, &kNotOnLoaderPath,  &kNotPic,
-    &kPathMissing,       &kPermissionDenied,    &kRemovedMpiApi,    &kSlowBlas,
-    &kSonameMismatch,    &kStaleBuild,          &kStaleLoaderCache, &kStaleSoname,
-    &kStrayCharacter,    &kSymbolMangling,      &kSymbolVersion,    &kSysrootEscape,
-    &kToolMissing,       &kTopdirWrong,         &kUnsafeFpFlags,    &kUnusedWaiver,
-    &kVersionSkew,       &kWrongElfClass,       &kWrongMachine,
+    &kArchMismatch,
+    &kBlasIntegerWidth,
+    &kCudaCompatForced,
+    &kCudaDriverTooOld,
+    &kCudaStubAtRuntime,
+    &kDamagedFile,
+    &kDependencyNotFound,
+    &kDlopenMissing,
+    &kDuplicateSymbol,
+    &kFlagUnsupported,
+    &kGpuArchMismatch,
+    &kGpuBypassed,
+    &kGpuUnavailable,
+    &kHardwareError,
+    &kHplDat,
+    &kIgnoredSetting,
+    &kInvalidResult,
+    &kLaunchRefused,
+    &kLibraryNotFound,
+    &kLinkOrder,
+    &kMakeUsage,
+    &kMalformedArgument,
+    &kMissingAtLoad,
+    &kMissingDeviceLink,
+    &kMissingLibrary,
+    &kMissingObject,
+    &kMixedMpi,
+    &kMixedOpenmp,
+    &kMpiLauncherMismatch,
+    &kMpiNotGpuAware,
+    &kMpiTransport,
+    &kNodeUnreachable,
+    &kNotOnLoaderPath,
+    &kNotPic,
+    &kOutOfMemory,
+    &kPathMissing,
+    &kPermissionDenied,
+    &kRemovedMpiApi,
+    &kResidualFailed,
+    &kResourceLimit,
+    &kSlowBlas,
+    &kSonameMismatch,
+    &kSourceFault,
+    &kStaleBuild,
+    &kStaleLoaderCache,
+    &kStaleSoname,
+    &kStrayCharacter,
+    &kSymbolMangling,
+    &kSymbolVersion,
+    &kSysrootEscape,
+    &kToolMissing,
+    &kTopdirWrong,
+    &kUnsafeFpFlags,
+    &kUnusedWaiver,
+    &kVersionSkew,
+    &kWrongElfClass,
+    &kWrongMachine,
+    &kWrongProcessor,
 };
 
 /// Null if no rule has this name.

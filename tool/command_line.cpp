@@ -20,6 +20,7 @@ const std::map<std::string, Format> kFormats{
 /// Values that need more work once CLI11 has collected them.
 struct Raw {
   Strings positional;
+  std::string cpu;
   Strings gpus;
   std::string format = "text";
   std::string fail_on = "error";
@@ -141,7 +142,8 @@ class CommandLine {
         ->type_name("PERCENT");
   }
 
-  void add_gpu_options(CLI::App* app) {
+  void add_node_options(CLI::App* app) {
+    app->add_option("--cpu", raw_.cpu, "The target's processor, such as x86-64-v3, znver3 or power9");
     add_repeatable(app, "--gpu", "SM", raw_.gpus, "The target's GPU, such as sm_90");
     app->add_option("--driver", arguments_.options.driver, "The target's GPU driver, such as 535.104");
   }
@@ -153,7 +155,7 @@ class CommandLine {
         ->required();
     app->add_option("--arch", raw_.processor, "The nodes' processor, such as x86_64, aarch64 or ppc64le");
     app->add_option("--tag", image.tag, "Which image, if the archive has several");
-    add_gpu_options(app);
+    add_node_options(app);
     add_repeatable(app, "--env", "NAME=VALUE", raw_.assignments,
                    "Set a variable; $NAME is the image's value");
     add_repeatable(app, "--bind", "HOST:IMAGE", raw_.binds, "Mount a file or folder as the site does");
@@ -186,7 +188,7 @@ class CommandLine {
     app->add_option("--search", options.search, "One more place to look for libraries")
         ->check(CLI::ExistingDirectory)
         ->allow_extra_args(false);
-    add_gpu_options(app);
+    add_node_options(app);
     app->add_option("--cc", options.cc, "The C compiler to use");
     app->add_option("--mpi", options.mpi, "The MPI to use: mpich, openmpi, a prefix or an mpicc");
     app->add_option("--blas", options.blas,
@@ -321,6 +323,12 @@ class CommandLine {
       if (parse_sm(name) == 0)
         throw Error(sformat("--gpu: `{}` is not a compute capability such as sm_90", name));
       add_once(options.gpus, parse_sm(name));
+    }
+    if (!raw_.cpu.empty()) options.cpu = cpu_named(raw_.cpu);
+    if (options.cpu == nullptr) {
+      Strings names;
+      for (const Cpu& cpu : named_cpus()) names.push_back(cpu.name);
+      throw Error(sformat("--cpu: `{}` is not one of {}", raw_.cpu, join(names, ", ")));
     }
     if (!options.driver.empty() && (!is_digit(options.driver[0]) ||
                                     options.driver.find_first_not_of("0123456789.") != std::string::npos)) {

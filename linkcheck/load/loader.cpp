@@ -178,7 +178,9 @@ const File& Loader::open_interpreter(LoadResult& result) {
     result.interpreter_problem = "it is not executable";
   }
   if (has_text(named, "ld-musl")) result.unknown.emplace_back("musl's loader is replayed by glibc's rules");
-  result.profile = &profiles_.try_emplace({&file, processor}, file.bytes, program.target).first->second;
+  const Cpu* cpu = result.request.cpu;
+  result.profile =
+      &profiles_.try_emplace({&file, processor, cpu}, file.bytes, program.target, cpu).first->second;
   return file;
 }
 

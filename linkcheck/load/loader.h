@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "linkcheck/load/loader_config.h"
@@ -57,6 +58,7 @@ struct LoadRequest {
   const Binary* binary = nullptr;
   std::string folder;
   Environment environment;
+  const Cpu* cpu = &this_cpu();  ///< It chooses the glibc-hwcaps folders. Null stands for any current node.
 };
 
 struct LoadResult {
@@ -102,7 +104,7 @@ class Loader {
   FileSet& files_;
   LoaderCache cache_;
   std::string preload_file_;
-  std::map<std::pair<const File*, const Processor*>, LoaderProfile> profiles_;
+  std::map<std::tuple<const File*, const Processor*, const Cpu*>, LoaderProfile> profiles_;
   std::map<std::pair<const LoaderProfile*, std::string>, Strings> subfolders_;
 };
 

@@ -62,24 +62,19 @@ struct ProcessorFeatures {
   Strings legacy;  ///< What glibc before 2.37 also searched, in every combination.
 };
 
-/// This machine's features if it is of the target's kind; otherwise those of any current node.
-ProcessorFeatures features_of(Target target) {
+/// Those of `cpu` if it is of the target's kind; otherwise those of any current node.
+ProcessorFeatures features_of(Target target, const Cpu* cpu) {
   const Processor* processor = processor_of(target);
   ProcessorFeatures features{{}, std::string(processor != nullptr ? processor->name : ""), {}};
-  if (target.machine == EM_PPC64) features = {{"power9"}, "power9", {}};
+  if (cpu == nullptr || cpu->machine != target.machine) {
+    cpu = cpu_named(target.machine == EM_PPC64 ? "power9" : "x86-64-v3");
+  }
+  if (cpu->machine == target.machine) features.hwcaps = cpu->hwcaps();
+  if (target.machine == EM_PPC64) features.platform = features.hwcaps.empty() ? "power8" : features.hwcaps[0];
   if (target.machine == EM_386) features.platform = "i686";
   if (target.machine == EM_X86_64) {
-    features.hwcaps = {"x86-64-v3", "x86-64-v2"};
-#ifdef __x86_64__
-    const bool avx2 =
-        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                        __builtin_cpu_supports("avx512dq");
-    if (!avx2) features.hwcaps.erase(features.hwcaps.begin());
-    if (avx512) features.hwcaps.insert(features.hwcaps.begin(), "x86-64-v4");
-    if (avx2 && __builtin_cpu_is("intel")) features.platform = "haswell";
-    if (avx512 && __builtin_cpu_is("intel")) features.legacy.emplace_back("avx512_1");
-#endif
+    if (cpu->is_intel && contains(features.hwcaps, "x86-64-v3")) features.platform = "haswell";
+    if (cpu->is_intel && contains(features.hwcaps, "x86-64-v4")) features.legacy.emplace_back("avx512_1");
     features.legacy.emplace_back("x86_64");
   }
   features.legacy.insert(features.legacy.begin(), {"tls", features.platform});
@@ -177,7 +172,7 @@ std::string LoaderCache::find(std::string_view name, Target target, const String
   return std::string(entry == NameTable::kNone ? "" : text(entry, kPathField));
 }
 
-LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target)
+LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target, const Cpu* cpu)
     : system_folders(find_system_folders(interpreter_bytes)) {
   const Processor* processor = processor_of(target);
   if (system_folders.empty() && processor != nullptr) {
@@ -192,7 +187,7 @@ LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target)
   lib_token = first.substr(first.find("/lib") + 1);
 
   const std::string_view release = between(interpreter_bytes, "release version ", ".\n");
-  ProcessorFeatures features = features_of(target);
+  ProcessorFeatures features = features_of(target, cpu);
   platform = features.platform;
   // An ld.so before 2.33 does not print its version.
   if (has_text(interpreter_bytes, "glibc-hwcaps")) hwcaps = features.hwcaps;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "linkcheck/elf/cpu.h"
 #include "linkcheck/elf/file_set.h"
 #include "linkcheck/support/name_table.h"
 
@@ -46,7 +47,7 @@ class LoaderCache {
 
 struct LoaderProfile {
   /// Reads the strings of an ld.so; where there is none, the usual values for the target stand in.
-  LoaderProfile(std::string_view interpreter_bytes, Target target);
+  LoaderProfile(std::string_view interpreter_bytes, Target target, const Cpu* cpu);
 
   Strings system_folders;
   std::string lib_token;  ///< The value of $LIB.

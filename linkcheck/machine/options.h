@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "linkcheck/elf/cpu.h"
 #include "linkcheck/support/environment.h"
 
 namespace linkcheck {
@@ -13,6 +14,7 @@ struct Options {
   Environment environment;
   std::string sysroot;
   Strings search;
+  const Cpu* cpu = &this_cpu();  ///< Null if it is not known.
   std::vector<int> gpus;
   std::string driver;
   std::string cc;

@@ -64,8 +64,8 @@ const LoadResult* Replay::load() {
     const Binary* binary =
         subject_.binary != nullptr ? subject_.binary : loader().files().open(subject_.path).binary.get();
     if (binary == nullptr) return nullptr;
-    load_ = loader().load(
-        {subject_.path, binary, subject_.folder.empty() ? "/" : subject_.folder, subject_.environment});
+    load_ = loader().load({subject_.path, binary, subject_.folder.empty() ? "/" : subject_.folder,
+                           subject_.environment, options().cpu});
   } else {
     if (link_->line.output == LinkerLine::Output::Object || !link_->target ||
         !machine_.root().is_folder(sysroot() + "/")) {
@@ -74,8 +74,8 @@ const LoadResult* Replay::load() {
     const bool here = sysroot().empty();
     // The program will be started by the user, and not in the environment of make.
     const std::string path = join_path(link_->folder, link_->line.output_path);
-    load_ = loader().load(
-        {path, link_->output.get(), build_->start_folder(), here ? options().environment : Environment()});
+    load_ = loader().load({path, link_->output.get(), build_->start_folder(),
+                           here ? options().environment : Environment(), options().cpu});
   }
   return &*load_;
 }

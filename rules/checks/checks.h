@@ -36,6 +36,7 @@ void check_opened_libraries(Replay& replay, Findings& findings);
 void check_openmp(Replay& replay, Findings& findings);
 void check_output_folder(Replay& replay, Findings& findings);
 void check_precision_probe(Replay& replay, Findings& findings);
+void check_processor(Replay& replay, Findings& findings);
 void check_settings_take_effect(Replay& replay, Findings& findings);
 void check_sonames(Replay& replay, Findings& findings);
 void check_symbol_versions(Replay& replay, Findings& findings);

@@ -14,6 +14,12 @@ constexpr double kResidualLimit = 16;
 /// Whether a threshold keeps the residual check on, and at least that strict.
 constexpr bool is_valid_threshold(double threshold) { return threshold > 0 && threshold <= kResidualLimit; }
 
+/// The comparisons are written so that a NaN fails.
+constexpr bool is_passing_residual(double residual) { return residual >= 0 && residual < kResidualLimit; }
+
+/// A larger machine precision makes the scaled residual look smaller than it is.
+constexpr bool is_sane_epsilon(double epsilon) { return epsilon > 0 && epsilon <= 3e-16; }
+
 /// What a run has to work with. A field is zero if it is not known.
 struct RunLimits {
   int ranks = 0;

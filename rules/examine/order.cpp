@@ -35,6 +35,7 @@ std::span<const Check> all_checks() {
       check_symbol_versions,
       triage_unresolved_symbols,
       // Running.
+      check_processor,
       check_cuda_headers,
       check_gpu_shim,
       check_blas_integers,

@@ -60,6 +60,7 @@ ImageSurvey::ImageSurvey(const Image& its_image, const ImagePolicy& its_policy, 
       target(policy.target ? policy.target : own_target(image)) {
   options.folder = "/";
   options.sysroot = "/";  // So that this machine's GPU is not taken for the nodes'.
+  if (options.cpu == &this_cpu()) options.cpu = nullptr;
   for (const ElfFile& file : image.elf_files) {
     if (is_library_name(file.path)) folders_by_stem[stem_of(file.path)].push_back(folder_of(file.path));
   }

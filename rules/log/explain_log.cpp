@@ -1,185 +1,162 @@
+// One fault prints many messages, and a healthy build prints some alarming ones. So every known message is
+// found first, each is turned into a finding, and then the findings that only echo another are dropped.
 #include "rules/log/explain_log.h"
 
-#include <map>
-#include <set>
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <utility>
 
-#include "linkcheck/support/path.h"
-#include "rules/log/logged_link.h"
+#include "linkcheck/log/configure_probes.h"
+#include "rules/log/benchmark_results.h"
+#include "rules/log/message_findings.h"
 #include "rules/log/undefined_symbols.h"
 
 namespace rules {
 namespace {
 
-using Kind = Meaning::Kind;
-using Subject = Meaning::Subject;
+using Kind = Message::Kind;
 
-/// Each finding quotes its line, which may be the whole log.
+/// Each finding quotes its line, which may be long.
 constexpr std::size_t kMostFindings = 100;
 
-class Explainer {
- public:
-  explicit Explainer(const LogText& log) : log_(log), sightings_(find_messages(log)) {}
+bool is_error(const LogFinding& found) { return found.finding.severity == Severity::Error; }
+bool is_cause(const LogFinding& found) { return is_error(found) && !found.is_symptom; }
 
-  std::vector<LogFinding> explain() {
-    findings_ = explain_undefined_symbols(log_, sightings_);
-    for (const Sighting& sighting : sightings_) explain(sighting);
-    for (LogFinding& found : findings_) {
-      Finding& finding = found.finding;
-      if (finding.notes.empty() && !finding.symbols.empty()) {
-        finding.notes.push_back("symbols: " + some_of(finding.symbols, kSymbolsShown));
-      }
-    }
-    std::stable_sort(findings_.begin(), findings_.end(),
-                     [](const LogFinding& a, const LogFinding& b) { return a.range.begin < b.range.begin; });
-    return std::move(findings_);
-  }
+bool rejects_result(const LogFinding& found) {
+  return is_error(found) &&
+         contains(std::array{&kResidualFailed, &kInvalidResult, &kUnsafeFpFlags}, found.finding.rule);
+}
 
-  /// The first message that reports a failure without its cause.
-  const Sighting* first_failure() const {
-    return find_first(sightings_, [](const Sighting& seen) { return seen.meaning->kind == Kind::Failure; });
-  }
+const Sighting* first_failure(const std::vector<Sighting>& sightings) {
+  return find_first(sightings, [](const Sighting& seen) { return seen.message->kind == Kind::Failure; });
+}
 
- private:
-  std::string capture(const Sighting& sighting, std::size_t number) const {
-    return std::string(number < sighting.captures.size() ? log_.text_of(sighting.captures[number]) : "");
-  }
-
-  /// Each rank and each source file repeats a message, so one already made is returned again.
-  Finding& add(const Sighting& sighting, Finding finding) {
-    const auto [slot, is_new] = positions_.try_emplace(finding.message, findings_.size());
-    if (is_new) findings_.push_back({std::move(finding), sighting.range});
-    return findings_[slot->second].finding;
-  }
-
-  void explain(const Sighting& sighting) {
-    const std::string subject = capture(sighting, 0);
-    switch (sighting.meaning->kind) {
-      case Kind::Plain:
-        return explain_plain(sighting, subject);
-      case Kind::SkippedIncompatible:
-        return note_skipped(capture(sighting, 1), subject);
-      case Kind::LibraryNotFound:
-        return explain_library_not_found(sighting, subject);
-      case Kind::NotFoundAtLoad:
-        return explain_not_found_at_load(sighting, subject);
-      case Kind::TooFewRanks:
-        return explain_too_few_ranks(sighting, subject);
-      default:
-        return;
+/// Whether what follows a success is short, and has no word that suggests trouble.
+bool ends_quietly(const LogText& log, LogRange success) {
+  constexpr std::size_t kLongestEnding = 8192;
+  if (log.text().size() - success.end > kLongestEnding) return false;
+  for (LogRange word = log.after(success); word; word = log.after(word)) {
+    if (matches_any(
+            "error* fatal fail* abort* kill* cannot unable fault signal stop cancelled denied terminate*",
+            to_lower(log.text_of(word)))) {
+      return false;
     }
   }
+  return true;
+}
 
-  void explain_plain(const Sighting& sighting, const std::string& subject) {
-    const Meaning& meaning = *sighting.meaning;
-    const std::string second = capture(sighting, 1);
-    Finding& finding =
-        add(sighting, {.rule = meaning.rule,
-                       .severity = meaning.severity,
-                       .stage = meaning.stage,
-                       .message = format_arguments(meaning.message, fmt::make_format_args(subject, second)),
-                       .advice = std::string(meaning.advice)});
-    if (meaning.subject == Subject::File || meaning.subject == Subject::FileAndSymbol) {
-      finding.files = {subject};
+/// The message with which the log ends well; null if it does not.
+const Sighting* final_success(const LogText& log, const std::vector<Sighting>& sightings) {
+  if (sightings.empty() || first_failure(sightings) != nullptr) return nullptr;
+  const Sighting& last = sightings.back();
+  const bool is_success = last.message->kind == Kind::Success || last.message->kind == Kind::ResidualPassed;
+  return is_success && ends_quietly(log, last.range) ? &last : nullptr;
+}
+
+/// If a benchmark went on to pass, what was printed on the way did not stop it.
+void soften_survived_faults(LogFindings& findings) {
+  for (LogFinding& found : findings) {
+    if (!is_error(found)) continue;
+    found.finding.severity = Severity::Warning;
+    found.finding.notes.emplace_back("the benchmark passed in spite of this");
+  }
+}
+
+/// If configure's own verdict is understood, its last probe is only one of many that led there.
+void drop_last_probe(LogFindings& findings, LogRange probe) {
+  const auto is_verdict = [&](const LogFinding& found) {
+    return is_cause(found) && found.range.begin >= probe.end;
+  };
+  if (!probe || std::ranges::none_of(findings, is_verdict)) return;
+  std::erase_if(findings, [&](const LogFinding& found) {
+    return found.range.begin >= probe.begin && found.range.begin < probe.end;
+  });
+}
+
+/// A build can have several faults at once. A running job has one, and its other ranks then fail in their own
+/// ways. A symptom counts only if it is the first and there is no cause. What make has not built is no fault
+/// of usage if something has failed before.
+void drop_echoes(LogFindings& findings, const Sighting* failure) {
+  const bool has_cause = std::ranges::any_of(findings, is_cause);
+  bool has_error = false;
+  bool has_stopped = false;
+  LogFindings kept;
+  for (LogFinding& found : findings) {
+    const Stage stage = found.finding.stage;
+    if (is_error(found)) {
+      const bool follows_failure =
+          found.finding.rule == &kMakeUsage && failure != nullptr && failure->range.end < found.range.begin;
+      if (found.is_symptom && (has_cause || has_error || follows_failure)) continue;
+      if (stage == Stage::Run && has_stopped) continue;
+      has_error = true;
+      has_stopped = has_stopped || stage >= Stage::Load;
     }
-    if (meaning.subject == Subject::FileAndSymbol) finding.symbols = {second};
-    if (meaning.subject != Subject::Symbols) return;
-    std::string symbol = log_.symbol_at(sighting.captures[0]);
-    if (listed_.emplace(&meaning, symbol).second) finding.symbols.push_back(std::move(symbol));
+    kept.push_back(std::move(found));
   }
+  findings = std::move(kept);
+}
 
-  /// Harmless, unless the search then fails. GNU ld names what it sought as -lx, and gold as x.
-  void note_skipped(const std::string& sought, const std::string& path) {
-    skipped_[sought.starts_with("-l") ? sought.substr(2) : sought] = path;
+std::string why_unexplained(const LogText& log, const Sighting* failure, bool has_nul_bytes) {
+  if (failure != nullptr) {
+    return sformat("line {} of the log reports a failure, but no message names a known cause",
+                   log.line_of(failure->range.begin));
   }
+  return has_nul_bytes ? "the log has NUL bytes, as UTF-16 does; convert it with `iconv -f UTF-16 -t UTF-8`"
+                       : "no message in the log is one that names a known cause";
+}
 
-  void explain_library_not_found(const Sighting& sighting, const std::string& option) {
-    if (const auto skipped = skipped_.find(option.substr(2)); skipped != skipped_.end()) {
-      add(sighting,
-          {.rule = &kWrongElfClass,
-           .message = sformat("`{}` finds only {}, which is built for another word size or processor", option,
-                              skipped->second),
-           .advice = "point -L at the folder for this target, such as lib64 or intel64",
-           .files = {skipped->second}});
-      return;
-    }
-    const Family* family = family_of_option(option);
-    std::string advice = "add -L for the folder that holds it";
-    if (option == "-lcuda") {
-      advice = "add -L for the toolkit's lib64/stubs folder, and keep that folder off every run path";
-    } else if (family != nullptr) {
-      advice += ", or " + install_advice(*family);
-    }
-    add(sighting, {.rule = &kLibraryNotFound,
-                   .message = sformat("`{}` matches no file in the folders searched", option),
-                   .advice = advice});
+void add_to_report(const LogText& log, LogFindings findings, Report& report) {
+  if (findings.size() > kMostFindings) {
+    findings.resize(kMostFindings);
+    report.unknown.push_back(sformat("only the first {} causes are shown", kMostFindings));
   }
-
-  void explain_not_found_at_load(const Sighting& sighting, const std::string& name) {
-    Finding finding{.rule = &kNotOnLoaderPath,
-                    .stage = Stage::Load,
-                    .message = sformat("the loader cannot find {}", name),
-                    .notes = {"the log does not show whether it is elsewhere, of another release, or absent"},
-                    .advice =
-                        "link with -Wl,-rpath for its folder, which works on every node; if only another "
-                        "number is installed, link again, and never make a symbolic link to it",
-                    .files = {name}};
-    if (belongs_to_driver(name)) {
-      finding.rule = &kMissingAtLoad;
-      finding.notes = {"it comes with the GPU driver, not with the toolkit"};
-      finding.advice = "run on a GPU node; in a container, pass the driver in (--gpus, --nv)";
-    }
-    add(sighting, std::move(finding));
+  for (LogFinding& found : findings) {
+    found.finding.location = log.locate(found.range);
+    found.finding.notes.push_back(
+        found.command_line == 0
+            ? "this rests on the log alone"
+            : sformat("this rests on the log alone, with the command on its line {}", found.command_line));
+    report.findings.push_back(std::move(found.finding));
   }
-
-  /// Only rank 0 prints this. If it comes twice in a row, each process took itself for rank 0.
-  void explain_too_few_ranks(const Sighting& sighting, const std::string& needed) {
-    Finding& finding =
-        add(sighting, {.rule = &kHplDat,
-                       .stage = Stage::Run,
-                       .message = sformat("HPL.dat needs {} ranks, and xhpl sees fewer", needed),
-                       .advice = sformat("start it with `mpirun -np {}`, or lower P x Q", needed)});
-    if (listed_.emplace(sighting.meaning, needed).second) return;
-    finding.rule = &kMpiLauncherMismatch;
-    finding.notes = {"the message is repeated, so each process took itself for rank 0 of 1"};
-    finding.advice = "start xhpl with the mpirun of the MPI that it was linked with; do not shrink the grid";
-  }
-
-  const LogText& log_;
-  std::vector<Sighting> sightings_;
-  std::vector<LogFinding> findings_;
-  std::map<std::string, std::size_t> positions_;
-  std::map<std::string, std::string> skipped_;
-  std::set<std::pair<const Meaning*, std::string>> listed_;
-};
-
-std::string why_unexplained(const LogText& log, const Sighting* failure) {
-  if (failure == nullptr) return "no message in the log is one that names a known cause";
-  return sformat("line {} of the log reports a failure, but no message names a known cause",
-                 log.line_of(failure->range.begin));
 }
 
 }  // namespace
 
-Report explain_log(const std::string& name, std::string_view text) {
-  const LogText log(name, text);
-  Explainer explainer(log);
+Report explain_log(const std::string& name, std::string text) {
+  const bool has_nul_bytes = text.find('\0') != std::string::npos;
+  const LogText log(name, std::move(text));
+  const ConfigureProbes probes = find_configure_probes(log);
+  const auto [sightings, stopped_at] = find_messages(log, probes.rest);
+  const Sighting* failure = first_failure(sightings);
+  const BuildSystem& build_system =
+      build_system_near(log, sightings.empty() ? LogRange{} : sightings[0].range);
+
+  LogFindings findings = explain_messages(log, sightings, build_system, kMostFindings + 1);
+  append(findings, explain_undefined_symbols(log, sightings, build_system, kMostFindings + 1));
+  append(findings, explain_benchmark_results(log, sightings));
+  std::ranges::stable_sort(findings, {}, [](const LogFinding& found) { return found.range.begin; });
+
+  const bool may_be_success = stopped_at == 0 && std::ranges::none_of(findings, rejects_result);
+  const Sighting* success = may_be_success ? final_success(log, sightings) : nullptr;
+  if (success != nullptr && success->message->stage == Stage::Run) soften_survived_faults(findings);
+  drop_last_probe(findings, probes.fatal);
+  drop_echoes(findings, failure);
+
   Report report;
-  for (auto& [finding, range, command_line] : explainer.explain()) {
-    if (report.findings.size() == kMostFindings) {
-      report.unknown.push_back(sformat("only the first {} causes are shown", kMostFindings));
-      break;
-    }
-    finding.location = log.locate(range);
-    finding.notes.push_back(
-        command_line == 0
-            ? "this rests on the log alone"
-            : sformat("this rests on the log alone, with the link command on its line {}", command_line));
-    report.findings.push_back(std::move(finding));
+  if (stopped_at > 0) {
+    report.unknown.push_back(
+        sformat("the log has too many messages to read past line {}", log.line_of(stopped_at)));
   }
-  const bool explained =
-      std::any_of(report.findings.begin(), report.findings.end(),
-                  [](const Finding& finding) { return finding.severity == Severity::Error; });
-  if (!explained) report.unknown.push_back(why_unexplained(log, explainer.first_failure()));
+  if (std::ranges::none_of(findings, is_error)) {
+    if (success != nullptr) {
+      report.context.push_back(
+          sformat("{} ends in success, on line {}", name, log.line_of(success->range.begin)));
+    } else {
+      report.unknown.push_back(why_unexplained(log, failure, has_nul_bytes));
+    }
+  }
+  add_to_report(log, std::move(findings), report);
   return report;
 }
 

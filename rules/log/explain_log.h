@@ -3,13 +3,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "rules/finding.h"
 
 namespace rules {
 
-/// `name` is what locations call the log. If no cause is recognised, Report::unknown says so.
-Report explain_log(const std::string& name, std::string_view text);
+/// `name` is what locations call the log. If the log shows neither a known cause nor a success,
+/// Report::unknown says so. The text is taken over, because a long log is too large to copy.
+Report explain_log(const std::string& name, std::string text);
 
 }  // namespace rules

@@ -2,18 +2,20 @@
 
 #include <climits>
 #include <map>
-#include <set>
+#include <optional>
+#include <unordered_set>
 
 #include "linkcheck/knowledge/removed_calls.h"
+#include "linkcheck/log/logged_link.h"
 #include "linkcheck/support/path.h"
-#include "rules/log/logged_link.h"
+#include "rules/log/message_findings.h"
 
 namespace rules {
 namespace {
 
-using Kind = Meaning::Kind;
+using Kind = Message::Kind;
 
-constexpr int kWordsToUser = 10;
+constexpr int kWordsToUser = 16;
 
 /// What a symbol's name, or a message beside it, says of why it is undefined.
 struct Clue {
@@ -27,6 +29,7 @@ struct Clue {
     RemovedMpi,
     FortranModule,
     Main,
+    OwnSibling,
   };
 
   Why cause = Why::Library;
@@ -39,7 +42,7 @@ using Why = Clue::Why;
 struct Group {
   Clue clue;
   SymbolOwner owner;
-  LogWord range;
+  LogRange range;
   std::string user;
   Strings symbols;
 };
@@ -61,63 +64,76 @@ Clue clue_in(const std::string& symbol, const std::string& version) {
   if (symbol.starts_with("__cudaRegisterLinkedBinary")) return {Why::DeviceLink, {}};
   if (removed_from_mpi(symbol) != nullptr) return {Why::RemovedMpi, {}};
   if (symbol == "main" || symbol == "MAIN__" || symbol == "MAIN_") return {Why::Main, {}};
-  if (matches_any("__?*_MOD_* ?*_mp_*_ cublas_ cublas_v2_ cudafor_ cusolverdn_ cusparse_ magma_", symbol))
+  if (matches_any("__?*_MOD_* ?*_mp_*_ cublas_ cublas_v2_ cudafor_ cusolverdn_ cusparse_ magma_", symbol)) {
     return {Why::FortranModule, fortran_module_of(symbol)};
+  }
   return {Why::Library, owner_of(symbol).name()};
 }
 
-/// libx.a from "libx.a(y.o):y.c:function"; empty if the word names no input of a link.
-std::string input_named_by(std::string_view word) {
-  const std::string_view path = word.substr(0, word.find_first_of("(:"));
-  return std::string(path.size() < PATH_MAX && matches_any("*.[ao] *.so *.so.*", path) ? path : "");
+/// libx.a for either word of "libx.a(y.o)"; empty if the word names no input of a link.
+std::string input_named_by(const LogText& log, LogRange word) {
+  const LogRange previous = log.before(word);
+  const bool is_member =
+      log.text_of({previous.end, word.begin}) == "(" && log.text_of(previous).ends_with(".a");
+  const std::string_view path = log.text_of(is_member ? previous : word);
+  return std::string(path.size() < PATH_MAX && (path.ends_with(".o") || names_library(path)) ? path : "");
 }
 
 /// lld names the user after the symbol. The others name it before, and GNU ld only when it changes.
 std::string user_near(const LogText& log, const Sighting& sighting, std::size_t floor) {
-  const bool follows = log.lower_of(log.after(log.after(sighting.range))) == "referenced";
+  const std::size_t symbol_end = sighting.captures[0].begin + log.symbol_at(sighting.captures[0]).size();
+  const bool follows = log.text_of(log.after({symbol_end, symbol_end})) == "referenced";
   std::string user;
-  LogWord word = sighting.range;
+  LogRange word = sighting.range;
   for (int count = 0; count < kWordsToUser; ++count) {
     word = follows ? log.after(word) : log.before(word);
-    if (word.begin < floor || (follows && log.lower_of(word) == "undefined")) break;
-    const std::string input = input_named_by(log.text_of(word));
+    if (word.begin < floor || (follows && log.text_of(word) == "undefined")) break;
+    const std::string input = has_text(log.text_of(word), ".") ? input_named_by(log, word) : "";
     if (!input.empty() && !follows) return input;
-    if (!input.empty() && (user.empty() || log.lower_of(log.before(word)) == "archive")) user = input;
+    if (!input.empty() && (user.empty() || log.text_of(log.before(word)) == "archive")) user = input;
   }
   return user;
+}
+
+/// Whether a shared library lacks a symbol of the package that it belongs to.
+bool is_sibling_symbol(const std::string& user, const std::string& owner_name) {
+  const Family* family = has_text(user, ".so") ? family_of_name(base_name(user)) : nullptr;
+  return family != nullptr && family->name == owner_name;
 }
 
 std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>& sightings) {
   std::vector<Group> groups;
   std::map<Clue, std::size_t> positions;
   std::map<std::string, std::string> lost_dependencies;
-  std::set<std::string> seen;
+  std::unordered_set<std::string_view> seen;
   std::string user;
   bool input_lost = false;
   for (std::size_t i = 0; i < sightings.size(); ++i) {
     const Sighting& sighting = sightings[i];
-    if (sighting.meaning->kind == Kind::DependencyNotFound) {
+    if (sighting.message->kind == Kind::DependencyNotFound) {
       lost_dependencies.emplace(log.text_of(sighting.captures[1]), log.text_of(sighting.captures[0]));
     }
     // gold carries on without an input that it cannot find, and then misses all that it would have defined.
-    if (sighting.meaning->kind == Kind::LibraryNotFound || sighting.meaning->rule == &kPathMissing) {
-      input_lost = sighting.meaning->stage == Stage::Link;
+    if (sighting.message->kind == Kind::LibraryNotFound || sighting.message->rule == &kPathMissing) {
+      input_lost = sighting.message->stage == Stage::Link;
     }
-    if (sighting.meaning->kind == Kind::Failure) input_lost = false;
-    if (sighting.meaning->kind != Kind::Undefined || input_lost) continue;
+    if (sighting.message->kind == Kind::Failure) input_lost = false;
+    if (sighting.message->kind != Kind::Undefined || input_lost) continue;
     if (std::string named = user_near(log, sighting, i == 0 ? 0 : sightings[i - 1].range.end);
         !named.empty()) {
       user = std::move(named);
     }
-    const std::string spelling = log.symbol_at(sighting.captures[0]);
+    const std::string spelling(log.symbol_at(sighting.captures[0]));
     const std::string symbol = spelling.substr(0, spelling.find('@'));
-    if (symbol.empty() || !seen.insert(symbol).second) continue;
+    if (symbol.empty() || !seen.insert(log.text().substr(sighting.captures[0].begin, symbol.size())).second)
+      continue;
 
     Clue clue = clue_in(symbol, symbol == spelling ? "" : spelling.substr(spelling.rfind('@') + 1));
+    if (clue.cause == Why::Library && is_sibling_symbol(user, clue.detail)) clue.cause = Why::OwnSibling;
     if (const auto lost = lost_dependencies.find(user); lost != lost_dependencies.end()) {
       clue = {Why::LostDependency, lost->second};
     }
-    if (i + 1 < sightings.size() && sightings[i + 1].meaning->kind == Kind::DefinedIndirectly) {
+    if (i + 1 < sightings.size() && sightings[i + 1].message->kind == Kind::DefinedIndirectly) {
       clue = {Why::IndirectLibrary, std::string(log.text_of(sightings[i + 1].captures[0]))};
     }
     const auto [slot, is_new] = positions.try_emplace(clue, groups.size());
@@ -138,16 +154,15 @@ std::string options_for(const Family& family) {
 }
 
 std::string advice_to_add(const SymbolOwner& owner, const Family* family) {
-  if (owner.role == Role::Mpi) return "link with the MPI wrapper (mpicc) that compiled the objects";
+  if (owner.role == Role::Mpi) return "link with the MPI wrapper that compiled the objects: {mpi_wrapper}";
   if (owner.role == Role::OpenMp && family == nullptr) {
     return "link with the compiler's OpenMP flag (-fopenmp)";
   }
   if (family != nullptr) {
-    return family->link_sets.empty()
-               ? install_advice(*family)
-               : sformat("add `{}` after the objects and libraries that use it", options_for(*family));
+    return family->link_sets.empty() ? install_advice(*family)
+                                     : sformat("add `{}` {{libraries}}", options_for(*family));
   }
-  return owner.role == Role::Blas ? "add a complete CPU BLAS, such as `-lopenblas`, at the end of LAlib"
+  return owner.role == Role::Blas ? "add a complete CPU BLAS, such as `-lopenblas`, {libraries}"
                                   : "add the object or library that defines them, after those that use them";
 }
 
@@ -204,8 +219,8 @@ class CommandEvidence {
     } else if (!routine.empty() && symbol != routine + "_") {
       finding_.rule = &kSymbolMangling;
       finding_.message = sformat("the BLAS on the line does not spell its routines like `{}`", symbol);
-      finding_.advice =
-          sformat("most define `{}_`: set F2CDEFS to -DAdd_, without -DHPL_CALL_CBLAS", routine);
+      finding_.advice = sformat(
+          "most define `{}_`: call that name, as HPL does with -DAdd_ and without -DHPL_CALL_CBLAS", routine);
     } else {
       finding_.advice =
           "the library that the linker found is incomplete or of another release; "
@@ -219,7 +234,12 @@ class CommandEvidence {
           "nothing on the link line is {}",
           group_.owner.role == Role::Other ? group_.owner.name() : "a library for " + group_.owner.name());
     }
-    if (const std::string folder = link_.folder_for(group_.owner); !folder.empty()) {
+    if (const std::string folder = link_.folder_for(group_.owner); names_library(folder)) {
+      finding_.rule = &kMalformedArgument;
+      finding_.message =
+          sformat("-L takes a folder and was given the library {}, which is then not linked", folder);
+      finding_.advice = "remove the -L before it";
+    } else if (!folder.empty()) {
       const Family* family = family_hinted_by(folder, group_.owner.role);
       finding_.notes.push_back(sformat("-L{} is searched, but no -l names {}", folder, family->name));
       finding_.advice = advice_to_add(group_.owner, family);
@@ -245,6 +265,23 @@ std::string advice_for_module(const std::string& module) {
                  module == "cudafor" ? "" : " -cudalib");
 }
 
+/// MKL's layers are linked one by one. Other packages' libraries name each other, and so find the wrong copy.
+Finding explain_sibling(const Group& group) {
+  const Family& family = *group.owner.family;
+  if (family.role == Role::Blas) {
+    return {.rule = &kMissingLibrary,
+            .message = sformat("{} needs another library of {}, which is not linked", base_name(group.user),
+                               family.name),
+            .advice = sformat("link one whole set, such as `{}`, with -Wl,--no-as-needed before it",
+                              options_for(family))};
+  }
+  return {.rule = &kVersionSkew,
+          .message = sformat("{} is paired with libraries of another {} install", group.user, family.name),
+          .advice = sformat(
+              "keep one {} on LD_LIBRARY_PATH and in the -L folders, or name its folder with -Wl,-rpath",
+              family.name)};
+}
+
 Finding explain(const Group& group) {
   const std::string& detail = group.clue.detail;
   const std::string user = group.user.empty() ? "a library" : base_name(group.user);
@@ -258,7 +295,7 @@ Finding explain(const Group& group) {
     case Why::IndirectLibrary:
       return finding(&kMissingLibrary,
                      sformat("{} is used, but is only another library's dependency", detail),
-                     sformat("add `{}` at the end of the line", option_for(detail)));
+                     sformat("add `{}` {{libraries}}", option_for(detail)));
     case Why::NewerVersion:
       return finding(&kSymbolVersion, sformat("{} was built against newer system libraries than these", user),
                      "link with the compiler that built it, or rebuild it here");
@@ -270,7 +307,7 @@ Finding explain(const Group& group) {
                      "link with nvcc, or add the object that `nvcc -dlink` makes");
     case Why::RemovedMpi:
       return finding(&kRemovedMpiApi, "this MPI has dropped calls that the source uses",
-                     "use HPL 2.3, or add -DHPL_NO_MPI_DATATYPE to HPL_OPTS");
+                     "compile HPL or HPCC with -DHPL_NO_MPI_DATATYPE, or use HPL 2.3");
     case Why::FortranModule:
       return finding(&kMissingObject,
                      sformat("the Fortran module `{}` is used, but its object is not linked", detail),
@@ -278,6 +315,8 @@ Finding explain(const Group& group) {
     case Why::Main:
       return finding(&kMissingObject, "no object has a main program",
                      "add the object that has it, or pass -c if this command should only compile");
+    case Why::OwnSibling:
+      return explain_sibling(group);
     case Why::Library:
       break;
   }
@@ -288,24 +327,61 @@ Finding explain(const Group& group) {
                  advice_to_add(group.owner, group.owner.family));
 }
 
+/// Several libraries are rarely forgotten at once, but are easily all put before the objects, as
+/// CMAKE_EXE_LINKER_FLAGS and LDFLAGS put them.
+void merge_misplaced_libraries(LogFindings& findings, const std::vector<Group>& groups,
+                               const BuildSystem& build_system) {
+  constexpr std::size_t kFewestToSuspectOrder = 3;
+  const bool line_is_shown = findings[0].command_line > 0;
+  Strings names;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    const Group& group = groups[index];
+    const bool may_be_early = line_is_shown ? findings[index].finding.rule == &kLinkOrder
+                                            : group.clue.cause == Why::Library && group.owner.known();
+    if (!may_be_early) return;
+    names.push_back(group.owner.name());
+  }
+  if (line_is_shown ? names.size() < 2
+                    : names.size() < kFewestToSuspectOrder || build_system.verbose_build.empty()) {
+    return;
+  }
+  Finding& merged = findings[0].finding;
+  for (std::size_t index = 1; index < findings.size(); ++index) append(merged.symbols, groups[index].symbols);
+  merged.rule = &kLinkOrder;
+  merged.message = sformat("the libraries for {} {}come before the files that need them", join(names, ", "),
+                           line_is_shown ? "" : "most likely ");
+  merged.advice = build_system.fill_in("take them out of the linker flags, and add them {libraries}");
+  if (!line_is_shown) {
+    merged.notes =
+        possible_causes({sformat("they are too early: `{}` shows the link line", build_system.verbose_build),
+                         "they are not on that line at all"});
+  }
+  findings.resize(1);
+}
+
 }  // namespace
 
-std::vector<LogFinding> explain_undefined_symbols(const LogText& log,
-                                                  const std::vector<Sighting>& sightings) {
-  std::vector<LogFinding> findings;
+LogFindings explain_undefined_symbols(const LogText& log, const std::vector<Sighting>& sightings,
+                                      const BuildSystem& build_system, std::size_t most) {
+  const std::vector<Group> groups = group_symbols(log, sightings);
+  LogFindings findings;
   std::optional<LoggedLink> link;
   std::size_t floor = 0;
-  for (const Group& group : group_symbols(log, sightings)) {
-    if (std::optional<LoggedLink> later = LoggedLink::find(log, floor, group.range)) link = std::move(later);
+  for (const Group& group : groups) {
+    if (findings.size() == most) break;
+    if (const std::optional<LoggedCommand> later = link_command_before(log, group.range, floor))
+      link.emplace(*later);
     floor = group.range.end;
     Finding finding = explain(group);
     finding.symbols = group.symbols;
-    finding.notes.push_back("undefined: " + some_of(group.symbols, kSymbolsShown));
     if (!group.user.empty()) finding.files.push_back(group.user);
     const bool weighed = link && group.clue.cause == Why::Library;
     if (weighed) CommandEvidence(*link, group, finding).weigh();
-    findings.push_back({std::move(finding), group.range, weighed ? link->line : 0});
+    finding.advice = build_system.fill_in(finding.advice);
+    findings.push_back(
+        {.finding = std::move(finding), .range = group.range, .command_line = weighed ? link->line : 0});
   }
+  if (!findings.empty()) merge_misplaced_libraries(findings, groups, build_system);
   return findings;
 }
 

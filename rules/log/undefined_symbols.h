@@ -1,21 +1,16 @@
 // A linker's undefined symbols, which come by the hundred, as the few causes behind them.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
-#include "rules/log/messages.h"
+#include "rules/log/build_system.h"
+#include "rules/log/sightings.h"
 
 namespace rules {
 
-/// A finding, and the part of the log that it points at.
-struct LogFinding {
-  Finding finding;
-  LogWord range;
-  int command_line = 0;  ///< Of the link command, if that is part of the evidence.
-};
-
-std::vector<LogFinding> explain_undefined_symbols(const LogText& log, const std::vector<Sighting>& sightings);
-
-constexpr std::size_t kSymbolsShown = 10;
+/// Gives no more than `most` findings.
+LogFindings explain_undefined_symbols(const LogText& log, const std::vector<Sighting>& sightings,
+                                      const BuildSystem& build_system, std::size_t most);
 
 }  // namespace rules

@@ -56,7 +56,12 @@ TEST_F(Build, AProgramForAnotherProcessorIsNotInstalled) {
     GTEST_SKIP() << "this test needs an x86-64 processor without XOP";
   must(build + "; cp bin/test/xhpl working");
   write_make_arch({{"HPL_OPTS", "-march=bdver2 -include $(INCdir)/rotate.h"}});
-  EXPECT_THAT(doctor("build --arch=test").text, HasSubstr("in the smoke run"));
+  EXPECT_EQ(doctor("build --arch=test")["wrong-processor"].file, "Make.test");
+  // With the wrong processor named, only the smoke run can find the fault.
+  environment.unset("OPENBLAS_CORETYPE");
+  const Diagnosis smoke_run = doctor("build --arch=test --cpu bdver2");
+  EXPECT_THAT(smoke_run.text, HasSubstr("in the smoke run"));
+  EXPECT_THAT(smoke_run["wrong-processor"].file, HasSubstr("xhpl.log"));
   EXPECT_THAT(read("bin/test/.hpl-doctor/smoke-run/xhpl.log"), HasSubstr("Illegal instruction"));
   EXPECT_EQ(read("bin/test/xhpl"), read("working"));
 }

@@ -5,6 +5,8 @@
 
 #include "linkcheck/elf/described_binary.h"
 #include "linkcheck/elf/fatbin.h"
+#include "linkcheck/elf/isa_note.h"
+#include "linkcheck/elf/x86_code.h"
 #include "linkcheck/elf/reader.h"
 #include "linkcheck/link/linker_script.h"
 #include "linkcheck/link/replay.h"
@@ -76,6 +78,8 @@ bool try_elf(std::string_view bytes) {
   link_by_each(files, bytes.size() % 2 == 0 ? "-pie --gc-sections main.o input"
                                             : "-shared -z defs main.o --whole-archive input input");
   if (file.binary) Loader(files).load({"/input", file.binary.get(), "/", {}});
+  if (file.binary) marked_isa_level(*file.binary);
+  find_code_beyond(*cpu_named("x86-64"), file.bytes, "*");
   return true;
 }
 
@@ -96,7 +100,7 @@ bool try_cache(std::string_view bytes) {
   const LoaderCache cache(bytes);
   bool found = false;
   for (const Target target : {Target{EM_X86_64, 64}, Target{EM_386, 32}, Target{}}) {
-    const LoaderProfile profile(bytes, target);
+    const LoaderProfile profile(bytes, target, nullptr);
     require(profile.subfolders.back().empty(), "the folder itself is searched last");
     const std::string path = cache.find("libf.so.1", target, {"x86-64-v2"}, profile.legacy);
     require(path.empty() || has_text(bytes, path), "a path comes from the cache");

@@ -65,8 +65,9 @@ bool try_make(std::string_view text) {
 }
 
 bool try_log(std::string_view text) {
-  const rules::Report report = rules::explain_log("log", text);
-  require(!report.findings.empty() || !report.unknown.empty(), "a log is never called clean");
+  const rules::Report report = rules::explain_log("log", std::string(text));
+  require(!report.findings.empty() || !report.unknown.empty() || !report.context.empty(),
+          "a log is called clean only for a success that it shows");
   for (const rules::Finding& finding : report.findings) {
     require(!finding.message.empty() && finding.location.line > 0, "a finding has a message and a line");
   }

@@ -1,9 +1,11 @@
 // `explain LOG`, on what the real tools print, as printed and as a web page would leave it.
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <set>
 
 #include "rules/log/explain_log.h"
+#include "tests/oracle/pasted_forms.h"
 #include "tests/support/workspace.h"
 
 namespace tests {
@@ -23,21 +25,20 @@ Strings rules_of(const Report& report) {
   return names;
 }
 
-/// The log itself, then the same after each accident of pasting.
-Strings pasted_forms(const std::string& log) {
-  const std::string curly = replace_all(replace_all(log, "`", "\u2018"), "'", "\u2019");
-  return {log,
-          curly,
-          replace_all(log, "`", ""),
-          replace_all(log, "\n", " "),
-          replace_all(replace_all(curly, "\n", " "), " -l", " \u2013l"),
-          replace_all(replace_all(replace_all(log, ">", "&gt;"), "'", "&#39;"), "\n", "\r\n"),
-          replace_all(log, "error", "\033[1;31merror\033[m\033[K")};
-}
-
 void expect_rules(const std::string& log, const std::string& expected) {
   for (const std::string& pasted : pasted_forms(log))
     ASSERT_EQ(join(rules_of(rules::explain_log("log", pasted))), expected) << pasted;
+}
+
+bool is_clean(const std::string& log) {
+  const Report report = rules::explain_log("log", log);
+  return report.findings.empty() && report.unknown.empty();
+}
+
+Finding only_finding(const std::string& log) {
+  const rules::Findings findings = rules::explain_log("log", log).findings;
+  EXPECT_EQ(findings.size(), 1) << log;
+  return findings.empty() ? Finding{} : findings[0];
 }
 
 class RealLog : public testing::Test {
@@ -77,8 +78,10 @@ TEST_F(RealLog, GroupsUndefinedSymbolsAndUsesTheCommand) {
       const Location& at = finding.location;
       EXPECT_EQ(at.file, "build.log");
       EXPECT_THAT(at.line_text.substr(at.column - 1, at.width), testing::ContainsRegex("undefined.*dgemv_$"));
-      EXPECT_THAT(split(log, '\n').at(at.line - 1), HasSubstr("dgemv_"));
     }
+    const std::string log = log_of("gcc -o x main.o -fuse-ld=" + linker);
+    EXPECT_THAT(split(log, '\n').at(rules::explain_log("log", log).findings.at(0).location.line - 1),
+                HasSubstr("dgemv_"));
   }
 }
 
@@ -109,6 +112,10 @@ TEST_F(RealLog, NamesFaultsOfLinkInputs) {
       "echo 'int v; int* f(void) { return &v; }' | gcc -fno-pic -c -xc - -o fixed.o;"
       "gcc -shared blas.o -o openblas/libinner.so; gcc -shared main.o -Lopenblas -linner -o libouter.so");
   expect_of_each_linker("gcc -o x main.o -lcuda -labsent", "library-not-found library-not-found");
+  expect_of_each_linker("gcc -o x main.o -L openblas/libopenblas.a", "malformed-argument");
+  expect_of_each_linker("gcc -o x main.o blas.o $PWD/openblas", "malformed-argument");
+  expect_of_each_linker("gcc -o x main.o blas.o lapack", "malformed-argument");
+  expect_of_each_linker("gcc -o x main.o blas.o -llibblas.a", "malformed-argument");
   expect_of_each_linker("gcc -o x main.o blas.o /absent/libblas.a", "path-missing");
   expect_of_each_linker("gcc -o x main.o blas.o blas.o", "duplicate-symbol");
   expect_of_each_linker("gcc -shared -o x fixed.o", "not-pic");
@@ -134,7 +141,11 @@ TEST_F(RealLog, NamesFaultsOfMakeAndTheCompiler) {
   expect("make -f shell.mk", "tool-missing");
   expect("make -f spaces.mk", "stray-character");
   expect("mkdir -p top/lib/Linux; ar r top/lib/Linux main.o", "stray-character");
+  workspace_.write("omp.c", "void f(int n) {\n#pragma omp parallel default(none)\n  n++;\n}\n");
+  expect("gcc -c main.c -ansi-alias -i-static -nocompchk", "flag-unsupported");
   for (const std::string compiler : {"gcc", "clang"}) {
+    expect(compiler + " -fopenmp -c omp.c", "source-fault");
+    expect(compiler + " -c main.c -march=absent", "flag-unsupported");
     expect(compiler + " -c header.c", "path-missing");
     expect(compiler + " -c main.c -qopenmp-simd", "flag-unsupported");
   }
@@ -162,6 +173,54 @@ TEST_F(RealLog, NamesFaultsOfLaunchers) {
   }
   expect("mpirun.mpich --oversubscribe -np 1 true", "mpi-launcher-mismatch");
   expect("mpirun.openmpi -ppn 1 true", "mpi-launcher-mismatch");
+  workspace_.write(
+      "die.c", "#include <signal.h>\n#include <stdlib.h>\nint main(int, char** v) { raise(atoi(v[1])); }");
+  workspace_.must("gcc die.c -o die");
+  const std::string open_mpi = "mpirun.openmpi --allow-run-as-root --mca btl self,vader";
+  expect("unset OMPI_MCA_rmaps_base_oversubscribe; " + open_mpi + " --host localhost:1 -np 2 true",
+         "launch-refused");
+  expect("unset OMPI_ALLOW_RUN_AS_ROOT; mpirun.openmpi -np 1 true", getuid() == 0 ? "launch-refused" : "");
+  expect("OMPI_CC=absent-cc mpicc.openmpi -c main.c", "tool-missing");
+  expect("ulimit -n 24; mpirun.mpich -np 16 true", "resource-limit");
+  for (const std::string& launcher : {open_mpi, std::string("mpirun.mpich")}) {
+    expect(launcher + " -np 1 ./absent", "tool-missing");
+    expect(launcher + " -np 1 absent", "tool-missing");
+    expect(launcher + " -np 1 ./die 9", "out-of-memory");
+    expect("ulimit -c 0; " + launcher + " -np 1 ./die 4", "wrong-processor");
+    expect("ulimit -c 0; " + launcher + " -np 1 ./die 11", "");
+  }
+  workspace_.write("old.c", "#include <mpi.h>\nint f(MPI_Aint* a) { return MPI_Address(a, a); }\n");
+  expect("mpicc.openmpi -c old.c", "removed-mpi-api");
+}
+
+TEST_F(RealLog, TellsWhatCMakeNeedsFromWhatItCanDoWithout) {
+  const auto configure = [&](const std::string& lines) {
+    workspace_.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(x C)\n" + lines);
+    return log_of("cmake -B out -DBLA_VENDOR=SCSL");
+  };
+  expect_rules(configure("find_package(BLAS REQUIRED)\n"), "dependency-not-found");
+  EXPECT_TRUE(is_clean(configure("find_package(BLAS)\nadd_executable(x main.c)\n")));
+  const Report report = rules::explain_log("log", log_of("cmake --build out"));
+  ASSERT_THAT(rules_of(report), ElementsAre("missing-library"));
+  EXPECT_THAT(report.findings[0].advice, HasSubstr("target_link_libraries"));
+}
+
+TEST_F(RealLog, IgnoresTheProbesThatConfigureSurvives) {
+  const auto configure = [&](const std::string& checks) {
+    workspace_.write("configure.ac",
+                     "AC_INIT([x], [1])\nAC_PROG_CC\nAC_CHECK_HEADERS([absent.h])\n"
+                     "AC_CHECK_LIB([absent], [f])\n" +
+                         checks + "\nAC_OUTPUT\n");
+    workspace_.must("autoconf -f");
+  };
+  configure("AC_CHECK_FUNC([dgemm_])");
+  workspace_.must("./configure");
+  for (const std::string& log : pasted_forms(workspace_.read("config.log"))) EXPECT_TRUE(is_clean(log));
+  workspace_.shell("./configure LIBS=-lmissing");
+  expect_rules(workspace_.read("config.log"), "library-not-found");
+  configure("AC_CHECK_LIB([other], [dgemm_], [], [AC_MSG_ERROR([BLAS not found])])");
+  expect("./configure", "dependency-not-found");
+  expect_rules(workspace_.read("config.log"), "dependency-not-found");
 }
 
 TEST_F(RealLog, NamesFaultsOfNvcc) {
@@ -184,31 +243,93 @@ TEST(WrittenLog, NamesFaultsOfToolsThatAreNotInstalled) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"pgf90 -o t t.o -lcublas\nt.o:(.data+0x8): undefined reference to `cublas_'\n", "missing-object"},
       {"t.o: undefined reference to `cublas_dgemm_'\n", "missing-library"},
-      {"nvc-Error-Unknown switch: -funroll-all\n", "flag-unsupported"},
-      {"NVFORTRAN-F-0004-Unable to open MODULE file magma.mod (t.f90: 2)\n", "path-missing"},
-      {"icc: command line error: option '-openmp' is not supported.\n", "flag-unsupported"},
-      {"hpl.h(3): catastrophic error: cannot open source file \"mpi.h\"\n", "path-missing"},
       {"icc -o x a.o libmkl_intel_lp64.a libmkl_sequential.a libmkl_core.a\n"
        "libmkl_core.a(b.o): In function `f':\nb.c:(.text+0x1): undefined reference to `mkl_blas_dgemm'\n",
        "link-order"},
       {"gcc -o x a.o -lmpich\na.o: undefined reference to `ompi_mpi_comm_world'\n", "mixed-mpi"},
       {"/opt/libx.so: undefined reference to `memcpy@GLIBC_2.14'\n", "symbol-version"},
-      {"error: static assertion failed: \"MPI_Address was removed in MPI-3.0.\"\n", "removed-mpi-api"},
       {"./xhpl: error while loading shared libraries: libcuda.so.1: cannot open shared object file\n",
        "missing-at-load"},
-      {"libmkl_intel_lp64.so: cannot open shared object file: No such file or directory\n", "dlopen-missing"},
-      {"CUDA driver version is insufficient for CUDA runtime version\n", "cuda-driver-too-old"},
-      {"no kernel image is available for execution on the device\n", "gpu-arch-mismatch"},
-      {"cudaGetDeviceCount: CUDA driver is a stub library\n", "cuda-stub-at-runtime"},
-      {"OMP: Error #15: Initializing libiomp5.so, but found libomp.so already initialized.\n",
-       "mixed-openmp"},
-      {" ** On entry to DGEMM  parameter number  8 had an illegal value\n", "blas-integer-width"},
-      {"- The relative machine precision (eps) is taken to be 0.000000e+00\n", "unsafe-fp-flags"},
-      {"on line 9 of function HPL_pdinfo:\n>>> Value of NB less than 1 <<<\n", "hpl-dat"},
+      {"ld: /a/libuct.so.0: undefined reference to `ucs_x'\nld: /b/libucp.so: undefined reference to "
+       "`uct_y'\n",
+       "version-skew"},
+      {"a.c:(.text+0x4): undefined reference todgemm_' collect2: error: ld returned 1 exit status",
+       "missing-library"},
+      {"mpirun -np 2 ./xhpl\n" + too_few, "hpl-dat"},
+      {"mpirun -np 4 ./xhpl\n" + too_few, "mpi-launcher-mismatch"},
       {too_few, "hpl-dat"},
       {too_few + too_few, "mpi-launcher-mismatch"},
   };
   for (const auto& [log, rules] : cases) expect_rules(log, rules);
+}
+
+TEST(WrittenLog, NamesTheFirstFailureAndNotItsEchoes) {
+  const std::string killed = "mpirun noticed that process rank 1 exited on signal 9 (Killed).\n";
+  const std::string no_library =
+      "make: *** No rule to make target '/hpl/libhpl.a', needed by 'dexe.grd'.  Stop.\n";
+  expect_rules(killed, "out-of-memory");
+  expect_rules(killed + "cudaSetDevice: invalid device ordinal\n", "gpu-unavailable");
+  expect_rules("pipe error (Too many open files)\nHost key verification failed.\n" + killed,
+               "resource-limit");
+  expect_rules("a.c:1:1: fatal error: mpi.h: No such file or directory\n" + no_library, "path-missing");
+  expect_rules("a.c:1:1: error: expected ';'\n" + no_library, "");
+  EXPECT_THAT(
+      rules::explain_log("log", "a.c:9:3: warning: unused\n    9 |   puts(\"Illegal instruction\");\n")
+          .findings,
+      IsEmpty());
+}
+
+TEST(WrittenLog, AdvisesForTheBuildSystemAndNeverWhatWasDone) {
+  const std::string undefined = "a.c:(.text+0x4): undefined reference to `dgemm_'\n";
+  EXPECT_THAT(only_finding(undefined + "make[2]: *** [dexe.grd] Error 1\n").advice, HasSubstr("LAlib"));
+  EXPECT_THAT(only_finding("  CCLD     xhpl\n" + undefined).advice, HasSubstr("LIBS"));
+  EXPECT_THAT(only_finding("1 error found in build log:\n" + undefined).advice, HasSubstr("Spack"));
+  EXPECT_THAT(only_finding(undefined).advice, HasSubstr("link command"));
+  EXPECT_EQ(only_finding("[100%] Linking C executable x\n" + undefined + "undefined reference to `sqrt'\n" +
+                         "undefined reference to `cudaMalloc'\n")
+                .rule,
+            &rules::kLinkOrder);
+
+  const std::string no_pmi = "The application appears to have been direct launched using \"srun\",\n";
+  EXPECT_THAT(only_finding("srun -n 2 ./xhpl\n" + no_pmi).advice, HasSubstr("--mpi=pmix"));
+  EXPECT_THAT(only_finding("srun --mpi=pmix -n 2 ./xhpl\n" + no_pmi).advice,
+              testing::Not(HasSubstr("--mpi=pmix")));
+  const std::string no_header = " -c a.c\na.c:1:1: fatal error: mpi.h: No such file or directory\n";
+  EXPECT_THAT(only_finding("gcc" + no_header).advice, HasSubstr("mpicc"));
+  EXPECT_THAT(only_finding("mpicc" + no_header).advice, testing::Not(HasSubstr("mpicc")));
+}
+
+TEST(WrittenLog, JudgesTheBenchmarksOwnOutput) {
+  const auto output = [](std::string_view epsilon, std::string_view seconds, std::string_view residual) {
+    return sformat(
+        "- The relative machine precision (eps) is taken to be {}\nT/V N NB P Q Time Gflops\n---\n"
+        "WR11C2R4 9000 192 2 2 {} 5.1e+01\n||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= {}\n",
+        epsilon, seconds, residual);
+  };
+  const std::string passed = output("1.110223e-16", "9.50", "3.1e-03 ...... PASSED");
+  const std::string failed = output("1.110223e-16", "9.50", "2.5e+09 ...... FAILED");
+  for (const std::string& log : pasted_forms(passed)) EXPECT_TRUE(is_clean(log)) << log;
+  EXPECT_FALSE(is_clean(passed + "job aborted\n"));
+  expect_rules(failed + passed, "residual-failed");
+  EXPECT_EQ(only_finding(failed + passed).severity, rules::Severity::Error);
+  expect_rules(output("1.110223e-16", "9.50", "2.5e+02 ...... PASSED"), "residual-failed");
+  expect_rules(output("0.000000e+00", "9.50", "inf ...... FAILED"), "unsafe-fp-flags");
+  expect_rules(output("5.960464e-08", "9.50", "3.1e-11 ...... PASSED"), "unsafe-fp-flags");
+  expect_rules(passed + "1 tests skipped because of illegal input values.\n", "invalid-result");
+  EXPECT_EQ(only_finding(output("1.110223e-16", "0.00", "3.1e-03 ...... PASSED")).severity,
+            rules::Severity::Warning);
+  EXPECT_EQ(only_finding("job.sh: line 2: module: command not found\n" + passed).severity,
+            rules::Severity::Warning);
+}
+
+TEST(WrittenLog, JoinsLinesThatATerminalCut) {
+  const std::string line = std::string(53, 'x') + ": undefined reference to `dgemm_'";
+  EXPECT_THAT(only_finding(line.substr(0, 80) + "\n" + line.substr(80)).symbols, ElementsAre("dgemm_"));
+}
+
+TEST(WrittenLog, NamesUtf16AsTheReasonThatNothingIsFound) {
+  EXPECT_THAT(rules::explain_log("log", std::string("\xFF\xFEl\0d\0", 6)).unknown,
+              ElementsAre(HasSubstr("UTF-16")));
 }
 
 TEST(WrittenLog, IsNeverCleanWhenNothingIsRecognised) {

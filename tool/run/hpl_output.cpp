@@ -10,23 +10,19 @@ namespace {
 
 using namespace linkcheck;
 
-/// A larger machine precision makes the scaled residual look smaller than it is.
-constexpr double kLargestEpsilon = 3e-16;
-
 struct Printed {
   std::vector<TestResult> results;
   std::size_t endings = 0;
   long skipped = 0;
   double epsilon = 0;
 
-  bool has_sane_epsilon() const { return epsilon > 0 && epsilon <= kLargestEpsilon; }
+  bool has_sane_epsilon() const { return rules::is_sane_epsilon(epsilon); }
 };
 
 void take_residual(TestResult& test, double residual, bool called_passed) {
   if (test.verdict == Verdict::Failed) return;
   test.residual = residual;
-  // The comparisons are written so that a NaN fails.
-  const bool passed = called_passed && residual >= 0 && residual < rules::kResidualLimit;
+  const bool passed = called_passed && rules::is_passing_residual(residual);
   test.verdict = passed ? Verdict::Passed : Verdict::Failed;
 }
 

@@ -1,15 +1,13 @@
 // The link command that a log shows, as evidence of what was linked and in which order.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "linkcheck/driver/command.h"
 #include "linkcheck/knowledge/libraries.h"
-#include "rules/log/log_text.h"
+#include "linkcheck/log/logged_command.h"
 
-namespace rules {
+namespace linkcheck {
 
 struct LoggedLink {
   struct Input {
@@ -19,8 +17,7 @@ struct LoggedLink {
     bool library = false;
   };
 
-  /// The last link command between `floor` and `message`.
-  static std::optional<LoggedLink> find(const LogText& log, std::size_t floor, LogWord message);
+  explicit LoggedLink(const LoggedCommand& shown);
 
   /// Where a file that the linker mentions is on the line. One that is not there, such as the compiler's
   /// temporary object, is taken for the first object or source.
@@ -29,12 +26,12 @@ struct LoggedLink {
   std::string folder_for(const SymbolOwner& owner) const;
 
   int line = 0;
-  std::string tool;
   std::vector<Input> inputs;
   Strings folders;
 };
 
+bool names_library(std::string_view path);
 /// The family of the library that `-lNAME` asks for; null if it is not known.
 const Family* family_of_option(std::string_view option);
 
-}  // namespace rules
+}  // namespace linkcheck

@@ -1,0 +1,61 @@
+// Finds many messages in a log in one pass over its words.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "linkcheck/log/log_text.h"
+
+namespace linkcheck {
+
+struct LogMatch {
+  LogRange range;
+  std::array<LogRange, 2> captures;
+};
+
+/// The words of a message, in lower case and as LogText cuts them. A word may be several shell patterns
+/// separated by `|`, of which a leading `!` asks that none fit. It is captured if it is in braces. `...`
+/// stands for a few words of any kind. At least one word must be plain, and no `...` may come before the
+/// first such word.
+class LogPattern {
+ public:
+  /// The text must outlive the pattern.
+  explicit LogPattern(std::string_view pattern);
+
+  /// Its first plain word, by which it is looked up.
+  std::string_view anchor() const { return parts_[anchor_].spelling; }
+  std::optional<LogMatch> match(const LogText& log, LogRange at_anchor) const;
+
+ private:
+  struct Part {
+    enum class Kind { Plain, Wild, Gap };
+
+    Kind kind = Kind::Plain;
+    std::string_view spelling;
+    std::optional<std::size_t> capture;
+
+    bool accepts(std::string_view word) const;
+  };
+
+  std::vector<Part> parts_;
+  std::size_t anchor_ = 0;
+};
+
+/// What the caller of scan_log() makes of a match.
+enum class ScanStep {
+  TryNextPattern,
+  NextWord,   ///< Other messages may still be found in its later words.
+  SkipMatch,  ///< Its words belong to no other message.
+  Stop,
+};
+
+/// Reports the matches inside `ranges` in the log's order, and those at one word in the patterns' order.
+void scan_log(const LogText& log, std::span<const LogRange> ranges, std::span<const LogPattern> patterns,
+              const std::function<ScanStep(std::size_t pattern, const LogMatch&)>& report);
+
+}  // namespace linkcheck

@@ -1,0 +1,125 @@
+// What is printed when memory, or something that the system rations, runs out.
+#include "rules/log/messages.h"
+
+namespace rules {
+
+Messages limit_messages() {
+  using enum Message::Kind;
+  using enum Message::Subject;
+  Messages rows{
+      {.rule = &kResourceLimit,
+       .meaning = "the limit on open files is too low for this many ranks",
+       .advice = "raise it with `ulimit -n` in the shell that starts the launcher, on every node; `ulimit "
+                 "-Hn` is the most",
+       .forms = {{"too many open files",
+                  "HYDU_create_process (launch.c:24): pipe error (Too many open files)"},
+                 {"system limit on number of pipes|files|network",
+                  "The system limit on number of pipes a process can open was reached"}}},
+      {.rule = &kResourceLimit,
+       .meaning = "the limit on locked memory is too low for the network adapter",
+       .advice = "set memlock to unlimited for the job (`ulimit -l` inside it shows the limit): in "
+                 "limits.conf, with "
+                 "LimitMEMLOCK for slurmd, or with docker's --ulimit memlock=-1",
+       .forms = {{"please set max locked memory",
+                  "UCX  ERROR ibv_reg_mr(length=1) failed: Cannot allocate memory. Please set max locked "
+                  "memory (ulimit -l)"},
+                 {"ibv_reg_mr*|ibv_create_cq|ibv_create_qp failed with error cannot allocate memory",
+                  "NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory"},
+                 {"memlock limits are set too low",
+                  "This typically indicates that the memlock limits are set too low."},
+                 {"rlimit_memlock too small", "DAPL startup: RLIMIT_MEMLOCK too small"}}},
+      {.rule = &kResourceLimit,
+       .meaning = "/dev/shm is too small or full, so the ranks cannot share memory",
+       .advice = "look at `df -h /dev/shm`; give a container --shm-size=1g or --ipc=host, and remove what "
+                 "dead jobs left",
+       .forms = {{"while creating shared memory segment",
+                  "NCCL WARN Error while creating shared memory segment /dev/shm/nccl-abc (size 9637888)"},
+                 {"unable to allocate shared memory for",
+                  "Unable to allocate shared memory for intra-node messaging."},
+                 {"call to posix_fallocate failed",
+                  "NCCL WARN Call to posix_fallocate failed : No space left on device"},
+                 {"failed to extend /dev/shm/*",
+                  "NCCL WARN Error: failed to extend /dev/shm/nccl-abc to 9637892 bytes"},
+                 {"not enough memory to write total of",
+                  "UCX  ERROR Not enough memory to write total of 4292720 bytes."},
+                 {"is not enough space for /dev/shm/*",
+                  "It appears as if there is not enough space for /dev/shm/sm_segment"}}},
+      {.rule = &kResourceLimit,
+       .meaning = "more threads call OpenBLAS than it has buffers for",
+       .advice =
+           "set OPENBLAS_NUM_THREADS and OMP_NUM_THREADS lower, or build OpenBLAS with a larger NUM_THREADS",
+       .forms = {{"you tried to start too many threads",
+                  "OpenBLAS : Program will terminate because you tried to start too many threads."},
+                 {"you tried to allocate too many memory regions",
+                  "BLAS : Program is Terminated. Because you tried to allocate too many memory regions."}}},
+      {.rule = &kResourceLimit,
+       .meaning = "no more threads can be started; each rank starts one for every core unless told otherwise",
+       .advice = "set OMP_NUM_THREADS to the cores for each rank; `ulimit -u` shows the limit",
+       .forms = {{"blas_thread_init pthread_create",
+                  "OpenBLAS blas_thread_init: pthread_create failed for thread 9 of 64"},
+                 {"libgomp thread creation failed",
+                  "libgomp: Thread creation failed: Resource temporarily unavailable"},
+                 {"omp error #34",
+                  "OMP: Error #34: System unable to allocate necessary resources for OMP thread:"}}},
+      {.rule = &kResourceLimit,
+       .meaning = "the job reached its time limit",
+       .advice = "ask for more time, or lower N; the time grows as N * N * N",
+       .forms =
+           {{"due to time limit",
+             "slurmstepd: error: *** JOB 1 ON node1 CANCELLED AT 2024-01-01T00:00:00 DUE TO TIME LIMIT ***"},
+            {"job killed walltime", "=>> PBS: job killed: walltime 3620 exceeded limit 3600"}}},
+      {.kind = Symptom,
+       .rule = &kResourceLimit,
+       .meaning = "a file system or a quota is full",
+       .advice = "`df -h . /tmp /dev/shm` and `quota` show which",
+       .forms = {{"space left on device", "fatal error: error writing to /tmp/cc.s: No space left on device"},
+                 {"disk quota exceeded", "ar: libhpl.a: Disk quota exceeded"}}},
+      {.rule = &kOutOfMemory,
+       .meaning = "the job used more memory than it has, and was killed",
+       .advice =
+           "lower N, so that 8 * N * N bytes take at most 80% of the memory of all nodes; Slurm gives a job "
+           "a node's whole memory only with --mem=0",
+       .forms = {{"detected [0-9]* oom-kill|oom_kill event*",
+                  "slurmstepd: error: Detected 1 oom_kill event in StepId=1.0."},
+                 {"task|tasks * out of memory", "srun: error: node1: task 0: Out Of Memory"},
+                 {"of memory kill* process", "Out of memory: Killed process 3881 (xhpl)"},
+                 {"exceeded job|step memory limit", "slurmstepd: error: Exceeded job memory limit"}}},
+      {.rule = &kOutOfMemory,
+       .meaning = "the GPU's memory is used up",
+       .causes = {"the problem is too large: each GPU holds 8 * N * N / (P * Q) bytes and some workspace",
+                  "other processes or several ranks share the GPU: `nvidia-smi` or `rocm-smi --showpids` "
+                  "lists them"},
+       .advice = "lower N, and give each rank a GPU of its own",
+       .forms = {{"cudaerrormemoryallocation", "code=2(cudaErrorMemoryAllocation)"},
+                 {"cuda_error_out_of_memory", "cuMemAlloc: CUDA_ERROR_OUT_OF_MEMORY"},
+                 {"cublas_status_alloc_failed", "cublasCreate: CUBLAS_STATUS_ALLOC_FAILED"},
+                 {"hiperroroutofmemory", "hipMalloc: hipErrorOutOfMemory"},
+                 {"cuda*|cublas*|hip* error|failed|failure out of memory",
+                  "cudaMalloc failed: out of memory"},
+                 {"device memory allocation failed for",
+                  "[0,0] Device memory allocation failed for A and b. Skip."}}},
+      {.rule = &kOutOfMemory,
+       .meaning = "the problem does not fit in memory",
+       .advice = "lower N: the matrix takes 8 * N * N bytes over all ranks",
+       .forms = {{"memory allocation failed for",
+                  ">>> [0,0] Memory allocation failed for A, x and b. Skip. <<<"},
+                 {"instance of std bad_alloc",
+                  "terminate called after throwing an instance of 'std::bad_alloc'"}}},
+      {.kind = Symptom,
+       .rule = &kOutOfMemory,
+       .meaning = "a rank was killed by signal 9, most likely because memory ran out",
+       .causes = {"the kernel's out-of-memory killer: `dmesg -T | grep -i oom` on that node shows it",
+                  "the scheduler, for a limit: `sacct -j JOB -o State,MaxRSS,Elapsed` shows which"},
+       .advice = "lower N, so that 8 * N * N bytes take at most 80% of the memory of all nodes",
+       .never_with = "(Segmentation fault)|(Illegal instruction)|(Aborted)|(Bus error)",
+       .forms = {{"exited on signal 9",
+                  "mpirun noticed that process rank 0 with PID 0 on node node1 exited on signal 9 (Killed)."},
+                 {"exit string killed signal 9",
+                  "YOUR APPLICATION TERMINATED WITH THE EXIT STRING: Killed (signal 9)"},
+                 {"killed by signal 9", "=   KILLED BY SIGNAL: 9 (Killed)"},
+                 {"line [0-9]* [0-9]* killed", "run.sh: line 9: 3881 Killed                  ./xhpl"}}},
+  };
+  return at_stage(Stage::Run, std::move(rows));
+}
+
+}  // namespace rules
