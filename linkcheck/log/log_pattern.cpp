@@ -28,18 +28,36 @@ std::size_t bucket_of(std::string_view word) {
          kBuckets;
 }
 
+/// The first of the choices that are separated by `|`, which it removes.
+std::string_view take_choice(std::string_view& choices) {
+  const std::string_view choice = choices.substr(0, choices.find('|'));
+  choices.remove_prefix(std::min(choices.size(), choice.size() + 1));
+  return choice;
+}
+
+std::bitset<256> starts_of(std::string_view choices) {
+  std::bitset<256> starts;
+  while (!choices.empty()) {
+    const std::string_view choice = take_choice(choices);
+    const bool is_number = choice.starts_with("[0-9]") || choice.starts_with("[1-9]");
+    if (!is_number && choice.find_first_of("*?[!") == 0) return starts.set();
+    for (const char c : is_number ? "0123456789" : choice.substr(0, 1))
+      starts.set(static_cast<std::uint8_t>(c));
+  }
+  return starts;
+}
+
 }  // namespace
 
 bool LogPattern::Part::accepts(std::string_view word) const {
   if (kind == Kind::Plain) return equals_ignoring_case(word, spelling);
-  if (word.empty() || word.size() > PATH_MAX) return false;
-  if (spelling == "*") return true;
+  if (word.empty() || word.size() > PATH_MAX || !starts[static_cast<std::uint8_t>(lower(word[0]))])
+    return false;
+  if (spelling == "*" || spelling == "[0-9]*") return true;
   const std::string lower_case = to_lower(word);
   const bool negated = spelling.starts_with('!');
   for (std::string_view rest = spelling.substr(negated ? 1 : 0); !rest.empty();) {
-    const std::string_view choice = rest.substr(0, rest.find('|'));
-    if (matches_any(choice, lower_case)) return !negated;
-    rest.remove_prefix(std::min(rest.size(), choice.size() + 1));
+    if (matches_any(take_choice(rest), lower_case)) return !negated;
   }
   return negated;
 }
@@ -55,12 +73,19 @@ LogPattern::LogPattern(std::string_view pattern) {
     }
     if (part.spelling.find_first_of("*?[|") != std::string_view::npos) part.kind = Part::Kind::Wild;
     if (part.spelling == "...") part.kind = Part::Kind::Gap;
+    if (part.kind == Part::Kind::Wild) part.starts = starts_of(part.spelling);
     parts_.push_back(part);
   }
   while (parts_.at(anchor_).kind != Part::Kind::Plain) ++anchor_;
+  const bool is_open = anchor_ + 1 == parts_.size() || parts_[anchor_ + 1].kind == Part::Kind::Gap;
+  starts_after_anchor_ = starts_of(is_open ? "*" : parts_[anchor_ + 1].spelling);
 }
 
-std::optional<LogMatch> LogPattern::match(const LogText& log, LogRange at_anchor) const {
+bool LogPattern::may_go_on_with(char first_of_next_word) const {
+  return starts_after_anchor_[static_cast<std::uint8_t>(lower(first_of_next_word))];
+}
+
+std::optional<LogMatch> LogPattern::match(const LogText& log, LogRange at_anchor, LogRange next) const {
   LogMatch found{at_anchor, {}};
   const auto take = [&](const Part& part, LogRange word) {
     if (part.capture) found.captures.at(*part.capture) = word;
@@ -78,7 +103,7 @@ std::optional<LogMatch> LogPattern::match(const LogText& log, LogRange at_anchor
     }
     do {
       if (tries-- == 0) return std::nullopt;
-      word = log.after(word);
+      word = word.end == at_anchor.end ? next : log.after(word);
     } while (!take(parts_[index], word));
   }
   found.range.end = word.end;
@@ -100,19 +125,21 @@ void scan_log(const LogText& log, std::span<const LogRange> ranges, std::span<co
   }
   std::size_t taken_up_to = 0;
   for (const LogRange range : ranges) {
-    for (LogRange word = log.after({range.begin, range.begin}); word && word.begin < range.end;
-         word = log.after(word)) {
+    for (LogRange word = log.after({range.begin, range.begin}); word && word.begin < range.end;) {
+      LogRange next = log.after(word);
       for (const std::size_t index : buckets[bucket_of(log.text_of(word))]) {
-        const std::optional<LogMatch> match = patterns[index].match(log, word);
-        const ScanStep step =
-            match && match->range.begin >= taken_up_to ? report(index, *match) : ScanStep::TryNextPattern;
+        if (next && !patterns[index].may_go_on_with(log.text()[next.begin])) continue;
+        const std::optional<LogMatch> match = patterns[index].match(log, word, next);
+        if (!match || match->range.begin < taken_up_to) continue;
+        const ScanStep step = report(index, *match);
         if (step == ScanStep::Stop) return;
         if (step == ScanStep::SkipMatch) {
-          word = match->range;
-          taken_up_to = word.end;
+          next = log.after(match->range);
+          taken_up_to = match->range.end;
         }
         if (step != ScanStep::TryNextPattern) break;
       }
+      word = next;
     }
   }
 }

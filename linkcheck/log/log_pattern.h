@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -29,7 +30,10 @@ class LogPattern {
 
   /// Its first plain word, by which it is looked up.
   std::string_view anchor() const { return parts_[anchor_].spelling; }
-  std::optional<LogMatch> match(const LogText& log, LogRange at_anchor) const;
+  /// A quick test, by which most patterns with this anchor are passed over.
+  bool may_go_on_with(char first_of_next_word) const;
+  /// `next` is the word after `at_anchor`, which the caller finds once for all the patterns that it tries.
+  std::optional<LogMatch> match(const LogText& log, LogRange at_anchor, LogRange next) const;
 
  private:
   struct Part {
@@ -38,12 +42,15 @@ class LogPattern {
     Kind kind = Kind::Plain;
     std::string_view spelling;
     std::optional<std::size_t> capture;
+    /// The characters that a word may start with, which refuse most words faster than a shell pattern can.
+    std::bitset<256> starts;
 
     bool accepts(std::string_view word) const;
   };
 
   std::vector<Part> parts_;
   std::size_t anchor_ = 0;
+  std::bitset<256> starts_after_anchor_;
 };
 
 /// What the caller of scan_log() makes of a match.

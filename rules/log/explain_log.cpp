@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <string_view>
 #include <utility>
 
 #include "linkcheck/log/configure_probes.h"
@@ -124,7 +125,8 @@ void add_to_report(const LogText& log, LogFindings findings, Report& report) {
 }  // namespace
 
 Report explain_log(const std::string& name, std::string text) {
-  const bool has_nul_bytes = text.find('\0') != std::string::npos;
+  // A stray NUL further on, such as Open MPI 5 prints, is only a blank.
+  const bool has_nul_bytes = std::string_view(text).substr(0, 4).find('\0') != std::string_view::npos;
   const LogText log(name, std::move(text));
   const ConfigureProbes probes = find_configure_probes(log);
   const auto [sightings, stopped_at] = find_messages(log, probes.rest);

@@ -1,10 +1,12 @@
 #include "rules/log/sightings.h"
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string_view>
-#include <unordered_set>
+
+#include "linkcheck/support/name_table.h"
 
 namespace rules {
 namespace {
@@ -22,7 +24,7 @@ class Collector {
   ScanStep take(const Message& message, const LogMatch& match) {
     if (!applies(message, match.range)) return ScanStep::TryNextPattern;
     const Sighting sighting{match, &message};
-    const bool is_new = seen_.insert(identity_of(sighting)).second;
+    const bool is_new = remember(identity_of(sighting));
     if (message.kind == Kind::Success) {
       last_success_ = sighting;
     } else if (message.kind != Kind::Harmless && (is_new || found_.all.size() < kMostWithRepeats)) {
@@ -58,6 +60,16 @@ class Collector {
     return slot->second;
   }
 
+  /// False if it was known already.
+  bool remember(std::size_t identity) {
+    const auto hash = static_cast<std::uint32_t>(identity);
+    const auto is_same = [&](std::uint32_t position) { return seen_[position] == identity; };
+    if (seen_positions_.find(hash, is_same) != NameTable::kNone) return false;
+    seen_positions_.insert(hash, static_cast<std::uint32_t>(seen_.size()));
+    seen_.push_back(identity);
+    return true;
+  }
+
   std::size_t identity_of(const Sighting& sighting) const {
     const std::hash<std::string_view> hash;
     const auto& [first, second] = sighting.captures;
@@ -70,7 +82,8 @@ class Collector {
   const LogText& log_;
   Sightings found_;
   std::optional<Sighting> last_success_;
-  std::unordered_set<std::size_t> seen_;
+  std::vector<std::size_t> seen_;
+  NameTable seen_positions_;
   std::map<const Message*, bool> applies_;
 };
 

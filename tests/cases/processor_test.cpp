@@ -84,6 +84,17 @@ TEST_F(WrongProcessor, CodeThatIsChosenAtRunTimeIsLeftAlone) {
   EXPECT_EQ(processors_that_fail(), "core2 nehalem");
 }
 
+TEST_F(WrongProcessor, StaticMklIsLeftAlone) {
+  const std::string mkl = install_named_by("TEST_MKL");
+  if (mkl.empty()) GTEST_SKIP() << "TEST_MKL is not set";
+  must(
+      sformat("gcc product.c -L{}/lib -Wl,--start-group -l:libmkl_intel_lp64.a -l:libmkl_sequential.a "
+              "-l:libmkl_core.a -Wl,--end-group -lm",
+              mkl));
+  must("qemu-x86_64 -cpu Nehalem ./a.out");
+  EXPECT_EQ(doctor("check a.out --cpu x86-64-v2").faults(), "");
+}
+
 TEST_F(WrongProcessor, TheLoaderRefusesAMarkedProgramOrLibrary) {
   must("gcc loops.c -Wl,-z,x86-64-v3");
   EXPECT_EQ(processors_that_fail(), "core2 nehalem sandybridge");

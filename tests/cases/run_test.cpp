@@ -117,6 +117,18 @@ TEST_F(Runs, EveryTestOfTheBundledSolverCounts) {
   EXPECT_THAT(shell("hpl-doctor build --arch=test --no-run").output, HasSubstr("failed: compiling"));
 }
 
+TEST_F(Runs, AFailedDgemmProbeIsExplained) {
+  plant_tree();
+  write_make_arch();
+  write("launch",
+        "#!/bin/sh\ncase $* in *dgemm-rate*) set -- -n 1 sh -c 'kill -9 $$';; esac\nexec mpirun.mpich "
+        "\"$@\"\n");
+  must("chmod +x launch");
+  const nlohmann::json json = report("--ranks 2 --launcher " + path("launch"));
+  EXPECT_THAT(json.value("failure", ""), HasSubstr("the DGEMM probe failed"));
+  EXPECT_EQ(json.at("findings").back().at("rule"), "out-of-memory");
+}
+
 TEST_F(Runs, ATestThatXhplLeavesOutFailsTheRun) {
   plant_tree();  // Its xhpl solves N = 2 with NB = 2 once, whatever HPL.dat says.
   write_make_arch();

@@ -175,6 +175,8 @@ void BenchmarkBuild::install() {
 
 void BenchmarkBuild::explain_failure(const StepFailed& failure) {
   Report causes = explain_log(failure.log, read_file(failure.log));
+  // The step has failed, so warnings, such as that a smoke run is too short to measure, are beside the point.
+  std::erase_if(causes.findings, [](const Finding& cause) { return cause.severity != Severity::Error; });
   if (causes.findings.empty()) {
     constexpr std::size_t kLinesShown = 12;
     const Strings lines = split(trim(read_file(failure.log)), '\n');

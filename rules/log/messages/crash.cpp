@@ -37,9 +37,9 @@ Messages crash_messages() {
        .forms = {{"illegal instruction",
                   "mpirun noticed that process rank 0 exited on signal 4 (Illegal instruction)."},
                  {"trap invalid opcode", "traps: xhpl[3881] trap invalid opcode ip:4012a0 sp:7ffd error:0"}}},
-      {.rule = &kBlasIntegerWidth,
-       .meaning =
-           "the program crashed with a BLAS of 64-bit integers in its backtrace; HPL passes 32-bit ones",
+      {.kind = Symptom,
+       .rule = &kBlasIntegerWidth,
+       .meaning = "the program crashed with a BLAS of 64-bit integers loaded, and HPL passes 32-bit ones",
        .advice = "link the LP64 library: the one without 64 or ilp64 in its name",
        .only_with = "libopenblas64.so|libblis64.so|libblas64.so|_ilp64.so|libopenblas64p",
        .forms = {{"segmentation fault", "[node1:1] Signal: Segmentation fault (11)"}}},

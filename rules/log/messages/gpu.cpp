@@ -79,7 +79,9 @@ Messages gpu_messages() {
        .forms = {{"system not yet initialized",
                   "cudaGetDeviceCount returned 802\n-> system not yet initialized"},
                  {"cudaerrorsystemnotready", "code=802(cudaErrorSystemNotReady)"}}},
-      {.rule = &kGpuUnavailable,
+      // NVIDIA's images print the first of these at every start, even for a build that needs no GPU.
+      {.kind = Symptom,
+       .rule = &kGpuUnavailable,
        .meaning = "the container was started without the GPU driver",
        .advice = "pass --gpus all to docker, or --nv to apptainer; docker needs the NVIDIA Container Toolkit "
                  "for that",

@@ -124,6 +124,7 @@ Messages launcher_messages() {
        .forms = {{"would result in binding more processes than cpus",
                   "A request was made to bind to that would result in binding more\nprocesses than cpus on a "
                   "resource:"},
+                 {"job failed to map", "Your job failed to map. Either no mapper was available, or none"},
                  {"hwloc_set_cpubind returned",
                   "Error message:     hwloc_set_cpubind returned \"Error\" for bitmap \"0\""},
                  {"cpu binding outside of job step allocation",
@@ -175,6 +176,8 @@ Messages launcher_messages() {
             {"execve {*} no such file", "slurmstepd: error: execve(): xhpl: No such file or directory"},
             {"line token as the executable node * executable {*}",
              "unrecognized command line token as the executable).\n\nNode:       node1\nExecutable: xhpl"},
+            {"could not access an executable executable {*}",
+             "as it could not\naccess an executable:\n\n   Executable: ./xhpl\n   Node: node1"},
             {"could not access or execute an executable executable {*}",
              "could not access\nor execute an executable:\n\nExecutable: ./xhpl\nNode: node1"}}},
       {.kind = Symptom,
