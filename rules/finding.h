@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "linkcheck/support/edits.h"
 #include "linkcheck/support/source.h"
 #include "rules/rule.h"
 
@@ -21,14 +22,6 @@ enum class Stage { Make, Compile, Link, Load, Run };
 std::string_view name_of(Severity severity);
 std::string_view name_of(Stage stage);
 
-/// A change to a line of C source or a makefile of the tree. `fix` prints it; `build` applies it to its copy.
-struct SourceEdit {
-  std::string file;
-  int line = 0;
-  std::string from;
-  std::string to;
-};
-
 struct Fix {
   std::string summary;
   std::vector<Edit> edits;
@@ -36,6 +29,7 @@ struct Fix {
   Strings removals;
   /// Files that are in make's way, but that the user may have edited. They go too, and a copy is kept.
   Strings set_aside;
+  std::vector<SourceEdit> source_edits;
   /// If set, the fix changes the user's stack, and is applied only when this option is given.
   std::string needs_option;
   /// The edits name new libraries, so whatever fault those bring is this fix's to mend too.
@@ -54,6 +48,7 @@ enum class Cause {
   Other,
   OnlyOnLibraryPath,  ///< The library is found, but only through LD_LIBRARY_PATH.
   NotExecutable,
+  AfterTheLink,       ///< make fails, but only once it has linked the program.
   UnknownLibrary,     ///< The library is missing, and we know of no package that has it.
   LeftToHostProgram,  ///< A library's symbols are undefined, as a plugin's may rightly be.
 };
@@ -76,8 +71,6 @@ struct Finding {
   /// The libraries or files that are at fault, where `files` also lists evidence or several share one cause.
   /// Waivers and baselines must cover each of them.
   Strings culprits;
-  std::vector<SourceEdit> source_edits;
-
   /// What the finding is about; with the rule, it identifies the finding from one replay to the next.
   std::string subject;
   /// The word that brought the offending file in. If a fix wrote that word, the fix is at fault.
@@ -88,6 +81,8 @@ struct Finding {
   // Filled in for the report.
   Location location;
   std::optional<Fix> fix;  ///< One that the replay has proven.
+  /// A proven fix that only `build` applies, since it changes the tree's own files.
+  std::vector<SourceEdit> source_edits;
 
   /// The file at fault, or the name of the one that is missing; empty if there is none.
   std::string main_file() const { return files.empty() ? "" : files.front(); }

@@ -20,6 +20,7 @@ struct Rule {
 
 extern const Rule kArchMismatch;
 extern const Rule kBlasIntegerWidth;
+extern const Rule kCompileError;
 extern const Rule kCudaCompatForced;
 extern const Rule kCudaDriverTooOld;
 extern const Rule kCudaStubAtRuntime;
@@ -38,6 +39,7 @@ extern const Rule kInvalidResult;
 extern const Rule kLaunchRefused;
 extern const Rule kLibraryNotFound;
 extern const Rule kLinkOrder;
+extern const Rule kMakeFails;
 extern const Rule kMakeUsage;
 extern const Rule kMalformedArgument;
 extern const Rule kMissingAtLoad;
@@ -55,6 +57,7 @@ extern const Rule kNotPic;
 extern const Rule kOutOfMemory;
 extern const Rule kPathMissing;
 extern const Rule kPermissionDenied;
+extern const Rule kRemovedCudaApi;
 extern const Rule kRemovedMpiApi;
 extern const Rule kResidualFailed;
 extern const Rule kResourceLimit;
@@ -78,63 +81,21 @@ extern const Rule kWrongMachine;
 extern const Rule kWrongProcessor;
 
 inline constexpr std::array kRules{
-    &kArchMismatch,
-    &kBlasIntegerWidth,
-    &kCudaCompatForced,
-    &kCudaDriverTooOld,
-    &kCudaStubAtRuntime,
-    &kDamagedFile,
-    &kDependencyNotFound,
-    &kDlopenMissing,
-    &kDuplicateSymbol,
-    &kFlagUnsupported,
-    &kGpuArchMismatch,
-    &kGpuBypassed,
-    &kGpuUnavailable,
-    &kHardwareError,
-    &kHplDat,
-    &kIgnoredSetting,
-    &kInvalidResult,
-    &kLaunchRefused,
-    &kLibraryNotFound,
-    &kLinkOrder,
-    &kMakeUsage,
-    &kMalformedArgument,
-    &kMissingAtLoad,
-    &kMissingDeviceLink,
-    &kMissingLibrary,
-    &kMissingObject,
-    &kMixedMpi,
-    &kMixedOpenmp,
-    &kMpiLauncherMismatch,
-    &kMpiNotGpuAware,
-    &kMpiTransport,
-    &kNodeUnreachable,
-    &kNotOnLoaderPath,
-    &kNotPic,
-    &kOutOfMemory,
-    &kPathMissing,
-    &kPermissionDenied,
-    &kRemovedMpiApi,
-    &kResidualFailed,
-    &kResourceLimit,
-    &kSlowBlas,
-    &kSonameMismatch,
-    &kSourceFault,
-    &kStaleBuild,
-    &kStaleLoaderCache,
-    &kStaleSoname,
-    &kStrayCharacter,
-    &kSymbolMangling,
-    &kSymbolVersion,
-    &kSysrootEscape,
-    &kToolMissing,
-    &kTopdirWrong,
-    &kUnsafeFpFlags,
-    &kUnusedWaiver,
-    &kVersionSkew,
-    &kWrongElfClass,
-    &kWrongMachine,
+    &kArchMismatch,     &kBlasIntegerWidth,  &kCompileError,        &kCudaCompatForced,
+    &kCudaDriverTooOld, &kCudaStubAtRuntime, &kDamagedFile,         &kDependencyNotFound,
+    &kDlopenMissing,    &kDuplicateSymbol,   &kFlagUnsupported,     &kGpuArchMismatch,
+    &kGpuBypassed,      &kGpuUnavailable,    &kHardwareError,       &kHplDat,
+    &kIgnoredSetting,   &kInvalidResult,     &kLaunchRefused,       &kLibraryNotFound,
+    &kLinkOrder,        &kMakeFails,         &kMakeUsage,           &kMalformedArgument,
+    &kMissingAtLoad,    &kMissingDeviceLink, &kMissingLibrary,      &kMissingObject,
+    &kMixedMpi,         &kMixedOpenmp,       &kMpiLauncherMismatch, &kMpiNotGpuAware,
+    &kMpiTransport,     &kNodeUnreachable,   &kNotOnLoaderPath,     &kNotPic,
+    &kOutOfMemory,      &kPathMissing,       &kPermissionDenied,    &kRemovedCudaApi,
+    &kRemovedMpiApi,    &kResidualFailed,    &kResourceLimit,       &kSlowBlas,
+    &kSonameMismatch,   &kSourceFault,       &kStaleBuild,          &kStaleLoaderCache,
+    &kStaleSoname,      &kStrayCharacter,    &kSymbolMangling,      &kSymbolVersion,
+    &kSysrootEscape,    &kToolMissing,       &kTopdirWrong,         &kUnsafeFpFlags,
+    &kUnusedWaiver,     &kVersionSkew,       &kWrongElfClass,       &kWrongMachine,
     &kWrongProcessor,
 };
 

@@ -77,6 +77,7 @@ std::vector<Argument> parse_arguments(const Words& words) {
       const Word& value = words[++i];
       argument.text += (joined ? "" : "=") + value.text;
       argument.words.push_back(value.text);
+      argument.option_span = argument.span;
       argument.span = joint_span(argument.span, value.span);
     }
     if (matches_any("-xc -xc++ -xcu -xf77* -xf95* -xassembler* -xnone", argument.text))
@@ -123,6 +124,23 @@ std::vector<const Argument*> Command::matching(std::string_view patterns) const 
 
 bool Command::stops_before_link() const {
   return has("-c --compile -S -E -M -MM -dc --device-c -dw -ptx -cubin -fatbin -dlink --device-link -lib");
+}
+
+std::optional<std::string> Command::output() const {
+  std::optional<std::string> path;
+  for (const Argument& argument : arguments) {
+    // GCC takes -openmp for an output too, but nobody means that.
+    if (argument.text.starts_with("-o") && argument.text != "-openmp") path = argument.text.substr(2);
+  }
+  return path;
+}
+
+Strings Command::sources() const {
+  Strings paths;
+  for (const Argument& argument : arguments) {
+    if (argument.kind == Argument::Kind::Source) paths.push_back(argument.text);
+  }
+  return paths;
 }
 
 Strings Command::words() const {

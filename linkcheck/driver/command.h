@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "linkcheck/support/environment.h"
 #include "linkcheck/support/source.h"
 
@@ -17,6 +18,7 @@ struct Argument {
   std::string text;
   Strings words;  ///< As given.
   Span span;
+  Span option_span;  ///< Of the first word, if the value is a word of its own.
 };
 
 struct Command {
@@ -31,6 +33,9 @@ struct Command {
   bool has(std::string_view patterns) const { return !matching(patterns).empty(); }
   /// Whether a flag ends a compiler's work before the host linker runs.
   bool stops_before_link() const;
+  /// What -o names, if it is given.
+  std::optional<std::string> output() const;
+  Strings sources() const;
   /// The tool and its arguments.
   Strings words() const;
 

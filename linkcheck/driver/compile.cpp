@@ -9,7 +9,6 @@ namespace linkcheck {
 namespace {
 
 constexpr std::string_view kOnlyForLinking = "-l* -L* -Wl,* -Xlinker=* -shared";
-constexpr std::chrono::seconds kCompileTimeLimit{600};
 
 }  // namespace
 

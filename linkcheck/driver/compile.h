@@ -8,6 +8,8 @@
 
 namespace linkcheck {
 
+constexpr std::chrono::seconds kCompileTimeLimit{600};
+
 /// Compiles one source with the command's options, and returns the object, which lies in the toolchain's
 /// scratch folder. Fortran modules go there too, where later sources find them. Throws Error if it fails.
 std::string compile_into_scratch(Toolchain& toolchain, const Command& command, const std::string& source);

@@ -70,6 +70,8 @@ void read_defines(const Command& command, Preprocessed& result) {
   }
 }
 
+}  // namespace
+
 std::string find_missing_header(const std::string& errors) {
   for (const std::string& line : split(errors, '\n')) {
     const std::string_view gcc = between(line, "fatal error: ", ": No such file");
@@ -78,8 +80,6 @@ std::string find_missing_header(const std::string& errors) {
   }
   return {};
 }
-
-}  // namespace
 
 std::string Preprocessed::macro(std::string_view name) const {
   const auto found = macros.find(name);

@@ -30,6 +30,14 @@ struct Preprocessed {
   std::string header(std::string_view name) const;
 };
 
+struct Compilation {
+  Command compiler;
+  std::string source;
+};
+
+/// The header that a compiler's messages say is missing; empty if they name none.
+std::string find_missing_header(const std::string& errors);
+
 /// `compiler` holds the tool and its flags. A `source` such as "<mpi.h>" stands for a file that includes only
 /// that.
 Preprocessed preprocess(Toolchain& toolchain, const Command& compiler, const std::string& source);

@@ -1,7 +1,6 @@
 #include "linkcheck/driver/toolchain.h"
 
 #include <filesystem>
-#include <future>
 
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/confinement.h"
@@ -86,13 +85,7 @@ const Outcome& Toolchain::ask_compiler(const Strings& arguments, const Command& 
     invocation.environment.set("TMPDIR", temporary);
     invocation.environment.set("CCACHE_DISABLE", "1");
     for (const std::string& name : split_blanks(kOutputVariables)) invocation.environment.unset(name);
-    // Confinement cannot be undone, so it gets a thread that ends with the compiler.
-    return std::async(std::launch::async,
-                      [&] {
-                        confine_writes_to(folder_of(temporary));
-                        return linkcheck::ask(invocation);
-                      })
-        .get();
+    return confined_to(folder_of(temporary), [&] { return linkcheck::ask(invocation); });
   });
 }
 
@@ -166,12 +159,12 @@ Unwrapped Toolchain::unwrap(const Command& command) {
   return result;
 }
 
-const Outcome& Toolchain::ask_driver(Command& command, const Strings& extra,
-                                     std::vector<Rejection>& rejected) {
+const Outcome& Toolchain::ask_driver(Command& command, const Strings& extra, std::vector<Rejection>& rejected,
+                                     std::chrono::seconds time_limit) {
   for (;;) {
     Strings words = command.words();
     append(words, extra);
-    const Outcome& answer = ask_compiler(words, command);
+    const Outcome& answer = ask_compiler(words, command, time_limit);
     const std::size_t before = rejected.size();
     for (const std::string& line : split(answer.errors, '\n')) {
       const std::string lower = to_lower(line);
@@ -201,22 +194,21 @@ std::string Toolchain::scratch_path(const std::string& key, std::string_view nam
 }
 
 void Toolchain::mirror_folder(const std::string& top, const std::string& folder) {
-  if (mirrors_.contains(folder) || fs::is_directory(folder)) return;
+  if (mirrors_.contains(folder) || !is_inside(folder, top) || fs::is_directory(folder)) return;
   Mirror mirror{.top = top, .mirror_top = scratch_path(folder, "mirror")};
   fs::path real = top;
-  fs::path likeness = mirror.mirror_top;
+  fs::path copy = mirror.mirror_top;
   for (const fs::path& step : fs::path(folder).lexically_relative(top)) {
-    fs::create_directory(likeness);
+    fs::create_directory(copy);
     std::error_code absent;
     for (const fs::directory_entry& entry : fs::directory_iterator(real, absent)) {
-      if (entry.path().filename() != step)
-        fs::create_symlink(entry.path(), likeness / entry.path().filename());
+      if (entry.path().filename() != step) fs::create_symlink(entry.path(), copy / entry.path().filename());
     }
     real /= step;
-    likeness /= step;
+    copy /= step;
   }
-  fs::create_directory(likeness);
-  mirror.path = likeness;
+  fs::create_directory(copy);
+  mirror.path = copy;
   mirrors_[folder] = std::move(mirror);
 }
 

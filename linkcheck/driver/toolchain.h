@@ -49,16 +49,18 @@ class Toolchain {
 
   /// Runs the command with `extra` words added. Each flag that the driver refuses is moved from the command
   /// to `rejected`, so that one bad flag does not hide the next fault.
-  const Outcome& ask_driver(Command& command, const Strings& extra, std::vector<Rejection>& rejected);
+  const Outcome& ask_driver(Command& command, const Strings& extra, std::vector<Rejection>& rejected,
+                            std::chrono::seconds time_limit = kQueryTimeLimit);
 
   /// A new name in a folder that goes when this object does; the same name for the same key.
   std::string scratch_path(const std::string& key, std::string_view name);
 
-  /// Has processes that should start in `folder`, which a build has yet to make, start in a likeness of it.
+  /// Has processes that should start in `folder`, which a build has yet to make, start in a symlink tree
+  /// instead. That has the same files round it, from `top` down.
   void mirror_folder(const std::string& top, const std::string& folder);
   /// Runs a shell script, and returns what it printed.
   std::string run_shell(const std::string& script, const std::string& folder, const Environment& environment);
-  /// `folder`, or its likeness.
+  /// `folder`, or the folder of a symlink tree that stands in for it.
   std::string working_folder(const std::string& folder) const;
 
  private:

@@ -74,7 +74,7 @@ void FileSet::read(File& file) {
 }
 
 void FileSet::plan_folder(const std::string& path) {
-  if (!base_->root().exists(path)) planned_root_->plan(path, {.type = FileType::Folder});
+  if (!root_.exists(path)) planned_root_->plan(path, {.type = FileType::Folder});
 }
 
 void FileSet::plan_link(const std::string& path, const std::string& target) {
@@ -82,7 +82,8 @@ void FileSet::plan_link(const std::string& path, const std::string& target) {
 }
 
 File& FileSet::plan_file(const std::string& path) {
-  const std::string real_path = planned_root_->plan(path, {.type = FileType::File});
+  const std::string real_path =
+      planned_root_->plan(path, {.type = FileType::File, .modified = ++planned_time_});
   return files_[real_path] = {.real_path = real_path, .planned = true};
 }
 

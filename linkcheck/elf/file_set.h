@@ -48,6 +48,8 @@ class FileSet {
 
   void plan_folder(const std::string& path);
   void plan_link(const std::string& path, const std::string& target);
+  /// A file whose contents are not known. It is newer than all others.
+  void plan_unknown(const std::string& path) { plan_file(path).kind = File::Kind::Other; }
   void plan(const std::string& path, std::shared_ptr<const Binary> binary);
   void plan(const std::string& path, std::shared_ptr<const Archive> archive);
 
@@ -60,6 +62,7 @@ class FileSet {
   std::unique_ptr<PlannedRoot> planned_root_;
   Root& root_;
   std::unordered_map<std::string, File> files_;
+  std::int64_t planned_time_ = INT64_MAX / 2;
 };
 
 }  // namespace linkcheck

@@ -91,6 +91,13 @@ std::optional<std::string> Root::read_text(std::string_view path) {
   return read_file(host);
 }
 
+Strings glob_under(Root& root, const std::string& folder, const std::string& pattern) {
+  std::string literal;
+  for (const char c : folder)
+    literal += has_text("*?[\\", {&c, 1}) ? sformat("[\\{}]", c) : std::string(1, c);
+  return root.glob(literal + pattern);
+}
+
 FolderRoot::FolderRoot(const std::string& folder) : prefix_(folder == "/" ? "" : folder) {}
 
 Entry FolderRoot::entry(const std::string& path) {
@@ -128,10 +135,11 @@ Strings FolderRoot::children(const std::string& folder) {
 
 std::string PlannedRoot::plan(const std::string& path, const Entry& entry) {
   const std::string above = folder_of(path);
-  const Resolved folder = base_.resolve(above);
+  const Resolved folder = resolve(above);
   const std::string resolved_folder = folder ? folder.path : plan(above, {.type = FileType::Folder});
   std::string resolved = tidy_path(join_path(resolved_folder, base_name(path)));
   planned_[resolved] = entry;
+  if (entry.type != FileType::File) forget_folders();
   return resolved;
 }
 

@@ -54,9 +54,14 @@ class Root {
   bool is_file(std::string_view path) { return resolve(path).entry.type == FileType::File; }
   /// The names in a folder, sorted; none if it is not there.
   Strings list(std::string_view folder);
+
   /// The existing paths that match a shell pattern, sorted.
   Strings glob(std::string_view pattern);
   std::optional<std::string> read_text(std::string_view path);
+
+ protected:
+  /// For a root whose folders have changed.
+  void forget_folders() { folders_.clear(); }
 
  private:
   Resolved step(const std::string& folder, std::string_view name, int& links_left);
@@ -64,6 +69,9 @@ class Root {
 
   std::unordered_map<std::string, Resolved> folders_;
 };
+
+/// The paths that match `folder` + `pattern`, where only the latter is a pattern.
+Strings glob_under(Root& root, const std::string& folder, const std::string& pattern);
 
 /// A folder on this machine. It is taken not to change: each entry is read once.
 class FolderRoot : public Root {
@@ -86,7 +94,7 @@ class PlannedRoot : public Root {
   explicit PlannedRoot(Root& base) : base_(base) {}
 
   /// Adds or replaces an entry, with any folders above it that are missing; returns its resolved path.
-  /// Plan before looking up, because look-ups are remembered.
+
   std::string plan(const std::string& path, const Entry& entry);
 
   Entry entry(const std::string& path) override;

@@ -90,6 +90,17 @@ Strings cxx_drivers_for(const std::string& c_driver) {
   return drivers;
 }
 
+std::string c_driver_for(const std::string& cxx_driver) {
+  for (const Row& row : kCxxDrivers) {
+    for (const std::string& spelling : split_blanks(row.value)) {
+      // "clang++" also holds "g++".
+      if (spelling != row.key && matches_any(sformat("{0}* *[!a-z]{0}*", spelling), base_name(cxx_driver)))
+        return std::string(cxx_driver).replace(cxx_driver.rfind(spelling), spelling.size(), row.key);
+    }
+  }
+  return {};
+}
+
 Strings successors_of(std::string_view tool) {
   const Row* row = row_matching(kSuccessors, tool);
   return row != nullptr ? split_blanks(row->value) : Strings();

@@ -12,6 +12,8 @@ namespace linkcheck {
 /// The names that the C++ driver beside a C driver may have, best first: g++-12 for gcc-12.
 Strings cxx_drivers_for(const std::string& c_driver);
 
+/// The C driver beside a C++ driver; empty if the tool is no C++ driver.
+std::string c_driver_for(const std::string& cxx_driver);
 /// Tools that can take the place of one that is gone without leaving its family: gfortran for g77.
 Strings successors_of(std::string_view tool);
 

@@ -9,18 +9,6 @@ constexpr std::string_view kSolverImports =
 
 }  // namespace
 
-Strings netlib_blas_routines() {
-  return split_blanks("idamax dcopy daxpy dscal dgemv dger dtrsv dgemm dtrsm");
-}
-
-Strings netlib_mpi_functions() {
-  return split_blanks(
-      "MPI_Init MPI_Finalize MPI_Abort MPI_Wtime MPI_Comm_rank MPI_Comm_size MPI_Comm_split MPI_Comm_free "
-      "MPI_Send "
-      "MPI_Ssend MPI_Issend MPI_Recv MPI_Irecv MPI_Iprobe MPI_Wait MPI_Type_vector MPI_Type_commit "
-      "MPI_Type_free");
-}
-
 Strings solver_imports(std::string_view group) {
   Strings names;
   for (const std::string& line : split(kSolverImports, '\n')) {
@@ -42,6 +30,12 @@ std::string spell_blas_routine(const std::string& routine, const Preprocessed& s
 
 const Family* mpi_family_of(const Preprocessed& source) {
   return mpi_family_by_macros([&](const std::string& macro) { return source.defines(macro); });
+}
+
+std::string usual_value_of(std::string_view variable) {
+  const UsualSetting* found =
+      find_first(kUsualSettings, [&](const UsualSetting& setting) { return setting.variable == variable; });
+  return found != nullptr ? std::string(found->value) : "";
 }
 
 std::string define_for_spelling(std::string_view symbol) {

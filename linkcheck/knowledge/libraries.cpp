@@ -35,7 +35,8 @@ constexpr auto kFamilies = std::to_array<Family>({
          "mkl_intel_ilp64 mkl_sequential mkl_core",
      .debian = "libmkl-dev",
      .red_hat = "intel-oneapi-mkl-devel",
-     .conda = "mkl-devel"},
+     .conda = "mkl-devel",
+     .headers = "mkl*.h"},
     {.id = "blis",
      .name = "BLIS",
      .role = Role::Blas,
@@ -145,7 +146,8 @@ constexpr auto kFamilies = std::to_array<Family>({
     {.id = "mpich",
      .name = "MPICH",
      .role = Role::Mpi,
-     .files = "libmpich* libmpi.so.12* libmpifort* libmpi_gnu* libmpi_cray* libmpi_intel* libmpi_nvidia*",
+     .files = "libmpich* libpmpich* libmpi.so.12* libmpifort* libmpi_gnu* libmpi_cray* libmpi_intel* "
+              "libmpi_nvidia*",
      .hints = "mpich mvapich impi mpiicc mpiicx oneapi/mpi",
      .markers = "MPIR_Dup_fn MPIR_Err_create_code",
      .symbols = "MPIR_* MPII_*",
@@ -198,6 +200,7 @@ constexpr auto kFamilies = std::to_array<Family>({
      .debian = "nvidia-cuda-toolkit",
      .red_hat = "cuda-toolkit",
      .conda = "cuda-cudart-dev",
+     .headers = "cuda.h cuda_* cuComplex.h driver_types.h vector_types.h device_launch_parameters.h",
      .in_cuda_toolkit = true},
     {.id = "cublaslt",
      .name = "cuBLASLt",
@@ -220,6 +223,7 @@ constexpr auto kFamilies = std::to_array<Family>({
      .debian = "nvidia-cuda-dev",
      .red_hat = "libcublas-devel",
      .conda = "libcublas-dev",
+     .headers = "cublas*",
      .in_cuda_toolkit = true},
     {.id = "cusolver",
      .name = "cuSOLVER",
@@ -229,6 +233,7 @@ constexpr auto kFamilies = std::to_array<Family>({
      .debian = "nvidia-cuda-dev",
      .red_hat = "libcusolver-devel",
      .conda = "libcusolver-dev",
+     .headers = "cusolver*",
      .in_cuda_toolkit = true},
     {.id = "cusparse",
      .name = "cuSPARSE",
@@ -238,6 +243,7 @@ constexpr auto kFamilies = std::to_array<Family>({
      .debian = "nvidia-cuda-dev",
      .red_hat = "libcusparse-devel",
      .conda = "libcusparse-dev",
+     .headers = "cusparse*",
      .in_cuda_toolkit = true},
     {.id = "nvml",
      .name = "NVML",
@@ -246,7 +252,8 @@ constexpr auto kFamilies = std::to_array<Family>({
      .link_sets = "nvidia-ml",
      .debian = "libnvidia-ml-dev",
      .red_hat = "cuda-nvml-devel",
-     .conda = "cuda-nvml-dev"},
+     .conda = "cuda-nvml-dev",
+     .headers = "nvml.h"},
     {.id = "nccl",
      .name = "NCCL",
      .files = "libnccl*",
@@ -255,7 +262,8 @@ constexpr auto kFamilies = std::to_array<Family>({
      .link_sets = "nccl",
      .debian = "libnccl-dev",
      .red_hat = "libnccl-devel",
-     .conda = "nccl"},
+     .conda = "nccl",
+     .headers = "nccl.h"},
     {.id = "magma",
      .name = "MAGMA",
      .files = "libmagma*",
@@ -387,6 +395,10 @@ std::string library_named_by(std::string_view word) {
   if (word.starts_with("-l:")) return std::string(word.substr(3));
   if (word.starts_with("-l")) return sformat("lib{}.so", word.substr(2));
   return word.starts_with('-') ? "" : base_name(word);
+}
+
+const Family* family_of_header(std::string_view name) {
+  return find_first(kFamilies, [&](const Family& family) { return matches_any(family.headers, name); });
 }
 
 const Family* family_of_word(std::string_view word) { return family_of_name(library_named_by(word)); }

@@ -25,6 +25,7 @@ struct Family {
   /// Sets of libraries that work together, best first, separated by `|`.
   std::string_view link_sets;
   std::string_view debian, red_hat, conda;
+  std::string_view headers;        ///< Patterns for the names of its headers.
   std::string_view header_macros;  ///< For an MPI, the macros that only its mpi.h defines.
   bool in_cuda_toolkit = false;    ///< `--cuda` chooses which install of it is used.
 };
@@ -38,6 +39,7 @@ const Family* family_of_name(std::string_view file_name);
 std::string library_named_by(std::string_view word);
 /// By its symbols and dependencies first, since libblas.so or libmpi.so may be anyone's.
 const Family* family_of_file(const File& file, std::string_view path);
+const Family* family_of_header(std::string_view name);
 /// The family that a -l or a library's path names; null for any other word.
 const Family* family_of_word(std::string_view word);
 /// Whether the family is linked as several libraries that belong together.

@@ -257,6 +257,12 @@ std::future<bool> ask_about_runpath(const LinkRequest& request) {
 
 }  // namespace
 
+LinkRequest link_request_for(Toolchain& toolchain, const Command& command, const DryRun& driver) {
+  return {LinkerLine::parse(expand_response_files(driver.linker_arguments, command.folder)),
+          identify_linker(toolchain, driver.linker, command.environment), command.folder, command.environment,
+          driver.links_device_code};
+}
+
 LinkResult replay_link(FileSet& files, const LinkRequest& request) {
   LinkResult result{.line = request.line,
                     .linker = request.linker.traits,

@@ -6,11 +6,6 @@
 namespace linkcheck {
 namespace {
 
-std::string release_in(std::string_view header) {
-  const long version = leading_number(trim(between(header, "#define CUDART_VERSION", "\n")));
-  return version == 0 ? "" : sformat("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 std::optional<CudaToolkit> toolkit_at(Machine& machine, const std::string& home, Target target) {
   Strings folders = library_folders_of(home, target);
   if (const Processor* processor = processor_of(target))
@@ -26,10 +21,8 @@ std::optional<CudaToolkit> toolkit_at(Machine& machine, const std::string& home,
   });
   if (include == nullptr) return std::nullopt;
 
-  CudaToolkit toolkit{.home = home,
-                      .include = *include,
-                      .lib = *lib,
-                      .release = release_in(machine.files().open(*include + "/cuda_runtime_api.h").bytes)};
+  CudaToolkit toolkit{
+      .home = home, .include = *include, .lib = *lib, .release = cuda_release_in(machine.files(), *include)};
   if (machine.root().exists(*lib + "/stubs/libcuda.so")) toolkit.stubs = *lib + "/stubs";
   // A sysroot's nvcc is for the other processor.
   const bool own_nvcc = target == host_target() && machine.root().exists(home + "/bin/nvcc");
@@ -39,6 +32,12 @@ std::optional<CudaToolkit> toolkit_at(Machine& machine, const std::string& home,
 }
 
 }  // namespace
+
+std::string cuda_release_in(FileSet& files, const std::string& include_folder) {
+  const std::string_view header = files.open(include_folder + "/cuda_runtime_api.h").bytes;
+  const long version = leading_number(trim(between(header, "#define CUDART_VERSION", "\n")));
+  return version == 0 ? "" : sformat("{}.{}", version / 1000, version % 1000 / 10);
+}
 
 std::vector<CudaToolkit> find_cuda_toolkits(Machine& machine, const std::string& sysroot, Target target,
                                             const Strings& hints) {

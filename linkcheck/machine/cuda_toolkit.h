@@ -16,6 +16,9 @@ struct CudaToolkit {
   std::string release;  ///< "12.4".
 };
 
+/// The release of the CUDA headers in a folder, such as "12.4"; empty if it has none.
+std::string cuda_release_in(FileSet& files, const std::string& include_folder);
+
 /// The toolkits with libraries for the target, best first: --cuda's alone, else those that hold one of
 /// `hints`, then the environment's, then any other.
 std::vector<CudaToolkit> find_cuda_toolkits(Machine& machine, const std::string& sysroot, Target target,

@@ -77,13 +77,6 @@ Strings deliberate_prefixes(const Options& options, const std::string& sysroot) 
 
 }  // namespace
 
-Strings glob_under(Root& root, const std::string& folder, const std::string& pattern) {
-  std::string literal;
-  for (const char c : folder)
-    literal += has_text("*?[\\", {&c, 1}) ? sformat("[\\{}]", c) : std::string(1, c);
-  return root.glob(literal + pattern);
-}
-
 Strings library_folders_of(const std::string& prefix, Target target) {
   Strings folders{prefix};
   const Processor* processor = processor_of(target);

@@ -7,9 +7,6 @@
 
 namespace linkcheck {
 
-/// The paths that match `folder` + `pattern`, where only the latter is a pattern.
-Strings glob_under(Root& root, const std::string& folder, const std::string& pattern);
-
 /// The folders in which an install under `prefix` may keep its libraries, starting with `prefix` itself.
 Strings library_folders_of(const std::string& prefix, Target target);
 

@@ -23,11 +23,6 @@ struct RunSystem {
   Strings library_folders;
 };
 
-struct Compilation {
-  Command compiler;
-  std::string source;
-};
-
 /// Without an emulator.
 bool runs_on_this_machine(Target target);
 

@@ -19,11 +19,7 @@ struct MakeDatabase {
     std::string file;         ///< Empty if no make file sets it.
     int line = 0;
   };
-  struct Rule {
-    Strings prerequisites;
-    Strings order_only;
-    std::string stem;
-    Strings recipe;  ///< Its lines, not yet expanded.
+  struct Rule : MakeRule {
     std::vector<Definition> variables;
   };
 

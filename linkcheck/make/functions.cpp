@@ -1,7 +1,7 @@
 #include "linkcheck/make/functions.h"
 
 #include <array>
-#include <filesystem>
+
 #include <set>
 
 #include "linkcheck/support/path.h"
@@ -190,9 +190,8 @@ TracedText wildcard(const Call& call) {
 TracedText real_path(const Call& call) {
   return map_words(call.arguments[0], [&](const std::string& word) {
     call.spend(1, call.makefile.folder().size());
-    std::error_code failure;
-    const std::string path = std::filesystem::canonical(join_path(call.makefile.folder(), word), failure);
-    return failure ? std::nullopt : std::optional(path);
+    const std::string path = call.makefile.real_path(word);
+    return path.empty() ? std::nullopt : std::optional(path);
   });
 }
 

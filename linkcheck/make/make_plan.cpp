@@ -8,21 +8,6 @@
 namespace linkcheck {
 namespace {
 
-bool is_archiver(const std::string& word) { return matches_any("ar *[-/]ar", word); }
-bool is_build_tool(const std::string& word) {
-  return dialect_of(word) != Dialect::Unknown || is_archiver(word);
-}
-
-std::optional<MakeStep::Kind> kind_of(const Command& command) {
-  if (is_archiver(command.tool.text)) return MakeStep::Kind::Archive;
-  if (!is_build_tool(command.tool.text)) return std::nullopt;
-  if (command.has("-c -dc -dlink")) return MakeStep::Kind::Compile;
-  const bool has_inputs = find_first(command.arguments, [](const Argument& argument) {
-                            return argument.kind != Argument::Kind::Option;
-                          }) != nullptr;
-  return has_inputs && !command.stops_before_link() ? std::optional(MakeStep::Kind::Link) : std::nullopt;
-}
-
 class Planner {
  public:
   Planner(Toolchain& toolchain, FileSet& files, const Environment& environment)
@@ -102,7 +87,8 @@ class Planner {
     for (const Words& simple : split_commands(TracedText(line), {folder, environment_, substitute})) {
       if (simple[0].text == "cd" && simple.size() == 2) folder = join_path(folder, simple[1].text);
       Command command = Command::parse(simple, folder, environment_);
-      if (const auto kind = kind_of(command)) plan_.steps.push_back({*kind, std::move(command)});
+      if (const auto kind = kind_of(command))
+        plan_.steps.push_back({*kind, command, tidy_path(join_path(folder, output_of(*kind, command)))});
     }
   }
 

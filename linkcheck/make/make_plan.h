@@ -7,15 +7,9 @@
 #include "linkcheck/driver/toolchain.h"
 #include "linkcheck/elf/file_set.h"
 #include "linkcheck/make/database.h"
+#include "linkcheck/make/step.h"
 
 namespace linkcheck {
-
-struct MakeStep {
-  enum class Kind { Compile, Archive, Link };
-
-  Kind kind = Kind::Link;
-  Command command;
-};
 
 struct MakePlan {
   /// The steps that make would take. If it would link nothing, the links that it has made before.

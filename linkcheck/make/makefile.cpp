@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include <filesystem>
 #include "linkcheck/make/functions.h"
 #include "linkcheck/make/parser.h"
 #include "linkcheck/support/error.h"
@@ -89,24 +90,65 @@ Makefile::Makefile(Sources& sources, MakeContext context) : sources_(sources), c
   for (const std::string& text : context_.overrides) parse_override(*this, text);
 }
 
-void Makefile::fail(Span where, std::string_view problem) const {
+std::string Makefile::described(Span where, std::string_view problem) const {
   const Location at = sources_.locate(where);
-  throw Error(sformat("{}cannot evaluate: {}",
-                      where ? sformat("{}:{}:{}: ", at.file, at.line, at.column) : "", problem));
+  return sformat("{}cannot evaluate: {}", where ? sformat("{}:{}:{}: ", at.file, at.line, at.column) : "",
+                 problem);
 }
+
+void Makefile::fail(Span where, std::string_view problem) const { throw Error(described(where, problem)); }
 
 void Makefile::spend(std::size_t work, Span where) {
   work_ += work + kWorkPerExpansion;
   if (work_ > kWorkLimit) fail(where, sformat("its expansions come to more than {} MiB", kWorkLimit >> 20));
 }
 
-void Makefile::read(const std::string& name) {
-  const std::uint32_t file = sources_.load(name, join_path(context_.folder, name));
-  spend(sources_.file(file).text.size(), {});
+void Makefile::read(const std::string& name, Span included_at) {
+  const std::string path = join_path(context_.folder, name);
+  std::optional<MakeFiles::Text> file =
+      context_.files.read ? context_.files.read(path, included_at) : std::nullopt;
+  if (!file) {
+    const std::uint32_t number = sources_.load(name, context_.files.resolve ? real_path(name) : path);
+    file = {path, TracedText::of_file(sources_.file(number).text, number)};
+  }
+  spend(file->text.size(), {});
   Variable& list = variables_["MAKEFILE_LIST"];
   list.recursive = false;
   list.value.append(" " + name);
-  parse(TracedText::of_file(sources_.file(file).text, file));
+  const std::string outer = std::exchange(reading_, file->path);
+  parse(file->text);
+  reading_ = outer;
+}
+
+std::string Makefile::real_path(const std::string& name) const {
+  const std::string path = join_path(context_.folder, name);
+  std::error_code missing;
+  return context_.files.resolve ? context_.files.resolve(path)
+                                : std::filesystem::canonical(path, missing).string();
+}
+
+void Makefile::add_rule(const Strings& targets, std::string_view after_colon, Span where) {
+  rules_.add(targets, after_colon, reading_);
+  const Variable* chosen = find(".DEFAULT_GOAL");
+  const std::string* goal = find_first(targets, [](const std::string& name) {
+    return (!name.starts_with('.') || has_text(name, "/")) && !has_text(name, "%");
+  });
+  if (goal == nullptr || (chosen != nullptr && !chosen->value.empty())) return;
+  assign(".DEFAULT_GOAL", Operator::Recursive, TracedText(*goal), Origin::File);
+  default_goal_span_ = where;
+}
+
+std::optional<Makefile> Makefile::scope_of(const std::string& target) const {
+  std::optional<Makefile> scope;
+  for (const TargetVariable& variable : target_variables_) {
+    if (std::ranges::none_of(variable.targets, [&](const std::string& pattern) {
+          return stem_in(target, pattern).has_value();
+        }))
+      continue;
+    (scope ? *scope : scope.emplace(*this))
+        .assign(variable.name, variable.how, variable.value, variable.origin);
+  }
+  return scope;
 }
 
 void Makefile::parse(const TracedText& text) {
@@ -115,10 +157,10 @@ void Makefile::parse(const TracedText& text) {
 }
 
 void Makefile::include(const std::string& name, bool required, Span where) {
-  if (contains(context_.already_included, name)) return;
   const Strings matches = match(name, where);
-  if (matches.empty() && required) fail(where, sformat("the included file {} does not exist", name));
-  for (const std::string& path : matches) read(path);
+  if (matches.empty() && required)
+    throw MissingInclude(described(where, sformat("the included file {} does not exist", name)), name);
+  for (const std::string& path : matches) read(path, where);
 }
 
 const Variable* Makefile::find(std::string_view name) const {

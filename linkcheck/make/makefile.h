@@ -11,11 +11,25 @@
 #include <string_view>
 #include <vector>
 
+#include "linkcheck/make/rule_set.h"
 #include "linkcheck/support/environment.h"
+#include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
 #include "linkcheck/support/source.h"
 
 namespace linkcheck {
+
+/// What a replay puts in the place of the disk, where a build has yet to make some of the files.
+struct MakeFiles {
+  struct Text {
+    std::string path;
+    TracedText text;
+  };
+  /// Gets an absolute path, and the place that includes it. Returns nothing to have the file read as usual.
+  std::function<std::optional<Text>(const std::string&, Span)> read;
+  /// Returns a path free of links, or an empty one if there is no such file.
+  std::function<std::string(const std::string&)> resolve;
+};
 
 struct MakeContext {
   std::string folder;
@@ -23,9 +37,14 @@ struct MakeContext {
   Strings overrides;  ///< VAR=value, as on make's command line.
   /// Runs a `$(shell)` script and returns what it printed.
   std::function<std::string(const std::string&)> run_shell;
-  /// Include files to pass over, because their text has been read under another name.
-  Strings already_included;
   PatternMatcher match = match_pattern;
+  MakeFiles files;
+};
+
+struct MissingInclude : Error {
+  MissingInclude(const std::string& message, std::string its_name)
+      : Error(message), name(std::move(its_name)) {}
+  std::string name;
 };
 
 /// In rising order of precedence.
@@ -57,10 +76,7 @@ class Makefile {
  public:
   Makefile(Sources& sources, MakeContext context);
 
-  /// Reads a file that the user may edit.
-  void read(const std::string& name);
-  /// Reads text whose words have no origin.
-  void read_text(std::string_view text) { parse(TracedText(text)); }
+  void read(const std::string& name, Span included_at = {});
 
   TracedText expand(const TracedText& text);
   TracedText expand(std::string_view text) { return expand(TracedText(text)); }
@@ -68,8 +84,11 @@ class Makefile {
   std::string value_of(std::string_view name);
 
   const Variable* find(std::string_view name) const;
-  /// The recipe lines of all rules, unexpanded.
-  const Strings& recipes() const { return recipes_; }
+  RuleSet& rules() { return rules_; }
+  /// Where the rule that became the default goal is written; nowhere if that is not in the user's text.
+  Span default_goal_span() const { return default_goal_span_; }
+  /// The variables as they are for one target; none if the target has no variables of its own.
+  std::optional<Makefile> scope_of(const std::string& target) const;
   /// The references expanded so far within `span`, and within the values of those, and so on.
   std::vector<const Reference*> references_under(Span span) const;
   /// The environment that recipes run in.
@@ -84,7 +103,16 @@ class Makefile {
   void set_exported(const std::string& name, bool exported) { exported_[name] = exported; }
   void set_export_all(bool all) { export_all_ = all; }
   void include(const std::string& name, bool required, Span where);
-  void add_recipe(std::string line) { recipes_.push_back(std::move(line)); }
+  void add_rule(const Strings& targets, std::string_view after_colon, Span where);
+  struct TargetVariable {
+    Strings targets;
+    std::string name;
+    Operator how = Operator::Recursive;
+    TracedText value;
+    Origin origin = Origin::File;
+  };
+  void add_target_variable(TargetVariable variable) { target_variables_.push_back(std::move(variable)); }
+  std::string real_path(const std::string& name) const;
   /// Expands `body` with temporary variables, as `foreach` and `call` do.
   TracedText expand_with(const std::map<std::string, TracedText>& locals, const TracedText& body);
   std::string run_shell(const std::string& script, Span where);
@@ -95,6 +123,7 @@ class Makefile {
   [[noreturn]] void fail(Span where, std::string_view problem) const;
 
  private:
+  std::string described(Span where, std::string_view problem) const;
   std::size_t expand_reference(const TracedText& text, std::size_t dollar, TracedText& output);
   TracedText expand_variable(const std::string& name, Span where);
   TracedText expand_named(const TracedText& body, Span where);
@@ -104,7 +133,10 @@ class Makefile {
   std::map<std::string, Variable, std::less<>> variables_;
   std::map<std::string, bool> exported_;
   bool export_all_ = false;
-  Strings recipes_;
+  RuleSet rules_;
+  std::vector<TargetVariable> target_variables_;
+  Span default_goal_span_;
+  std::string reading_;  ///< The path of the file that is being read.
   std::map<Span, Reference> references_;
   std::set<std::string> expanding_;
   int depth_ = 0;

@@ -141,7 +141,7 @@ class Parser {
 
   void parse_line(const TracedText& raw) {
     if (in_rule_ && raw.text().starts_with('\t')) {
-      if (!skipping()) makefile_.add_recipe(raw.text().substr(1));
+      if (!skipping()) makefile_.rules().add_recipe(raw.text().substr(1));
       return;
     }
     const TracedText line = remove_comment(join_continuations(raw)).trimmed_left();
@@ -157,7 +157,9 @@ class Parser {
       }
     } else if (directive.word == "load" || directive.word == "-load") {
       makefile_.fail(directive.where, "`load` is not supported");
-    } else if (directive.word != "vpath") {
+    } else if (directive.word == "vpath") {
+      makefile_.rules().add_search_path(split_blanks(makefile_.expand(directive.rest).text()));
+    } else {
       parse_rule(line, raw.text().starts_with('\t'));
     }
   }
@@ -301,12 +303,34 @@ class Parser {
     return {operands[0], operands[1]};
   }
 
+  static std::size_t find_outside_references(const TracedText& line, char wanted) {
+    std::size_t at = 0;
+    while (at < line.size() && line[at] != wanted)
+      at = line[at] == '$' ? skip_reference(line.text(), at) : at + 1;
+    return at;
+  }
+
+  /// `TARGETS: NAME = value`.
+  bool parse_target_variable(const TracedText& line) {
+    const std::size_t colon = find_outside_references(line, ':');
+    TracedText rest = line.slice(colon + 1).trimmed_left();
+    Origin origin = Origin::File;
+    for (Directive first(rest); matches_any("override export private", first.word); first = Directive(rest)) {
+      if (first.word == "override") origin = Origin::Override;
+      makefile_.spend(rest.size(), first.where);
+      rest = first.rest;
+    }
+    const std::optional<AssignmentSyntax> syntax = find_assignment(rest);
+    if (!syntax || has_text(syntax->name.text(), ";")) return false;
+    makefile_.add_target_variable({split_blanks(makefile_.expand(line.slice(0, colon)).text()),
+                                   name_from(syntax->name), syntax->how, syntax->value, origin});
+    return true;
+  }
+
   void parse_rule(const TracedText& line, bool starts_with_tab) {
     if (starts_with_tab) makefile_.fail(line.extent(), "this line starts with a tab, but is in no rule");
-    std::size_t end = 0;
-    while (end < line.size() && line[end] != ';') {
-      end = line[end] == '$' ? skip_reference(line.text(), end) : end + 1;
-    }
+    if (parse_target_variable(line)) return;
+    const std::size_t end = find_outside_references(line, ';');
     const TracedText head = makefile_.expand(line.slice(0, end)).trimmed();
     if (head.empty()) return;
     const std::size_t colon = head.text().find(':');
@@ -314,11 +338,10 @@ class Parser {
       makefile_.fail(line.extent(),
                      "this line is neither an assignment nor a rule (make says \"missing separator\")");
     }
-    if (has_text(head.text().substr(colon), "=")) {
-      makefile_.fail(line.extent(), "target-specific variables are not supported");
-    }
+    makefile_.add_rule(split_blanks(head.text().substr(0, colon)), head.text().substr(colon + 1),
+                       line.extent());
     if (trim(head.text().substr(0, colon)) == ".EXPORT_ALL_VARIABLES") makefile_.set_export_all(true);
-    if (end < line.size()) makefile_.add_recipe(line.text().substr(end + 1));
+    if (end < line.size()) makefile_.rules().add_recipe(line.text().substr(end + 1));
     in_rule_ = true;
   }
 

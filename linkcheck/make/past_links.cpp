@@ -14,18 +14,6 @@ void define(Makefile& scope, const Definition& definition) {
   scope.assign(definition.name, definition.how, TracedText(definition.value), definition.origin);
 }
 
-std::map<std::string, TracedText> automatic_variables(const std::string& target, const Rule& rule) {
-  Strings distinct;
-  for (const std::string& prerequisite : rule.prerequisites) add_once(distinct, prerequisite);
-  return {{"@", TracedText(target)},
-          {"<", TracedText(distinct.empty() ? "" : distinct[0])},
-          {"^", TracedText(join(distinct))},
-          {"?", TracedText(join(distinct))},
-          {"+", TracedText(join(rule.prerequisites))},
-          {"|", TracedText(join(rule.order_only))},
-          {"*", TracedText(rule.stem)}};
-}
-
 class GoalWalker {
  public:
   GoalWalker(const MakeDatabase& database, const MakeContext& context, FileSet& files)

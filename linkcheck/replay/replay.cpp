@@ -21,11 +21,9 @@ const DryRun* Replay::driver() {
 const LinkResult* Replay::link() {
   if (driver() == nullptr) return nullptr;
   if (!link_) {
-    const Command& typed = *command();
-    request_ = {LinkerLine::parse(expand_response_files(driver_->linker_arguments, typed.folder)),
-                identify_linker(machine_.toolchain, driver_->linker, typed.environment), typed.folder,
-                typed.environment, driver_->links_device_code};
+    request_ = link_request_for(machine_.toolchain, *command(), *driver_);
     link_ = replay_link(files(), *request_);
+    if (build_->look_closer_at(*link_)) link_ = replay_link(files(), *request_);
   }
   return &*link_;
 }
@@ -142,18 +140,19 @@ Span Replay::origin_of(std::size_t loaded_object) {
 std::vector<const Argument*> Replay::arguments(std::string_view patterns) const {
   if (command() == nullptr) return {};
   std::vector<const Argument*> found = command()->matching(patterns);
-  if (build_->compiles().empty()) return found;
-  for (const Argument* argument : build_->compiles()[0].command.matching(patterns)) {
-    const auto same = [&](const Argument* other) {
-      return other->span == argument->span && other->text == argument->text;
-    };
-    if (std::none_of(found.begin(), found.end(), same)) found.push_back(argument);
+  for (const CompileCommand& compile : build_->compiles()) {
+    for (const Argument* argument : compile.command.matching(patterns)) {
+      const auto same = [&](const Argument* other) {
+        return other->span == argument->span && other->text == argument->text;
+      };
+      if (std::ranges::none_of(found, same)) found.push_back(argument);
+    }
   }
   return found;
 }
 
 Strings Replay::unknown() {
-  Strings reasons;
+  Strings reasons = build_->unknown();
   if (link() != nullptr) {
     if (!driver_->literal_reason.empty())
       reasons.push_back(driver_->literal_reason + ", so the line was taken literally");

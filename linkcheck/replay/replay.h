@@ -49,7 +49,7 @@ class Replay {
   /// The user's word that brought a loaded object in; none if there is no link.
   Span origin_of(std::size_t loaded_object);
   Span origin_of_library(const std::string& needed_name);
-  /// The arguments of the link command and of the main compile command. Each word comes once.
+  /// The arguments of the link command and of the compile commands. Each word comes once.
   std::vector<const Argument*> arguments(std::string_view patterns) const;
 
   /// Why the facts are incomplete.

@@ -14,9 +14,4 @@ std::unique_ptr<Build> Build::of(Machine& machine, Subject& subject) {
   return std::make_unique<TreeBuild>(machine, subject, tree);
 }
 
-std::vector<const Preprocessed*> Build::sources() {
-  if (probe() == nullptr) return {};
-  return {probe()};
-}
-
 }  // namespace linkcheck

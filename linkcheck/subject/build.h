@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "linkcheck/link/link_result.h"
 #include "linkcheck/machine/cuda_toolkit.h"
+#include "linkcheck/make/make_replay.h"
 #include "linkcheck/subject/editor.h"
 #include "linkcheck/subject/subject.h"
 #include "linkcheck/subject/unquoted_paths.h"
@@ -30,7 +32,23 @@ struct BuildTool {
 /// A compiler with its flags, for any number of sources.
 struct CompileCommand {
   Command command;
-  Setting flags = Setting::CompileFlags;
+  /// The user's variable that holds its flags; empty if they are fixed in `makefile`.
+  std::string flags_variable;
+  std::string makefile;
+  Strings sources;
+};
+
+struct FailedCompile {
+  const CompileCommand* compile = nullptr;
+  std::string source;
+  std::string missing_header;  ///< Empty if it fails for another reason.
+  Outcome outcome;
+};
+
+/// A link that comes before the program's, such as that of a GPU shim.
+struct SideLink {
+  const MakeStep* step = nullptr;
+  LinkResult result;
 };
 
 /// This base class suits a subject that has been built already, and so has no steps.
@@ -62,10 +80,19 @@ class Build {
 
   /// What the main compile command makes of a source that includes mpi.h; null if nothing is compiled.
   virtual const Preprocessed* probe() { return nullptr; }
-  /// Each source whose preprocessed form the rules should see, with probe() first.
-  virtual std::vector<const Preprocessed*> sources();
+  virtual std::vector<FailedCompile> failed_compiles() { return {}; }
   /// The files that the link will find, which are this machine's and those that earlier steps will make.
   virtual FileSet& files() { return machine_.files(); }
+
+  /// Whether files() has an object for every source.
+  virtual bool has_all_objects() { return true; }
+  /// Makes sure of the objects that a failed link would blame. Returns whether files() has changed.
+  virtual bool look_closer_at(const LinkResult& /*link*/) { return false; }
+  virtual std::span<const SideLink> side_links() { return {}; }
+  /// Every step that make takes, and where it fails; null if make is not used.
+  virtual const MakeReplay* make() const { return nullptr; }
+  /// Why the steps are not fully known.
+  virtual Strings unknown() { return {}; }
 
   /// The processor and root that the sources are compiled for. They are not set if only the link can tell.
   virtual Target target() { return {}; }

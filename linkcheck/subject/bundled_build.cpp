@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::string_view kOnlyForC =
     "-std=* -ansi -Wstrict-prototypes -Wmissing-prototypes -W*implicit* -Werror -Werror=*";
-/// The FERMI shim, HPL's own library, and the driver, without which the solver must still start.
-constexpr std::string_view kLeftOut = "-ldgemm */libdgemm.* */libhpl.a -lcuda */libcuda.so*";
+/// HPL's own library, and the GPU driver, without which the solver must still start.
+constexpr std::string_view kLeftOut = "*/libhpl.a -lcuda */libcuda.so*";
 
 Word cxx_driver_for(const Command& compiler) {
   const Strings names = cxx_drivers_for(compiler.tool.text);
@@ -46,7 +46,8 @@ BundledBuild::BundledBuild(Machine& machine, Subject& subject) : MakeArchBuild(m
       subject.sources, *makefile_, *makefile_,
       is_set("HPL_LIBS") ? "F2CDEFS HPL_OPTS MPinc" : "F2CDEFS HPL_OPTS MPinc LAlib MPlib");
   Command& compiler =
-      compiles_.emplace_back(CompileCommand{expand_command(*makefile_, "$(CC) $(CCFLAGS)")}).command;
+      compiles_.emplace_back(CompileCommand{expand_command(*makefile_, "$(CC) $(CCFLAGS)"), "CCFLAGS"})
+          .command;
   tools_.push_back({"CC", expand_command(*makefile_, "$(CC)"), BuildTool::Job::Compile});
   // A short file need not gather its settings in CCFLAGS.
   for (const Argument& argument :
@@ -84,7 +85,9 @@ BundledBuild::BundledBuild(Machine& machine, Subject& subject) : MakeArchBuild(m
 void BundledBuild::make_link_command(Command& link) {
   gpu_ = compile().has("-DCUDA -DCUDA=*") || link.has("-lcublas* */libcublas*");
   std::erase_if(link.arguments, [](const Argument& argument) {
-    return matches_any(kLeftOut, argument.text) || matches_any(kOnlyForC, argument.text);
+    return matches_any(kLeftOut, argument.text) ||
+           family_of_word(argument.text) == family_with_id(kFermi.shim_family) ||
+           matches_any(kOnlyForC, argument.text);
   });
   const bool links_with_cc = link.tool.text == tools_.front().command.tool.text;
   if (links_with_cc) link.tool = compile().tool;
@@ -100,10 +103,23 @@ void BundledBuild::make_link_command(Command& link) {
   add_words(link, {"-lm", "-ldl", "-lpthread", "-o", sformat("{}/bin/{}/xhpl", link.folder, arch_)});
 }
 
-void BundledBuild::plan_products(FileSet& files) {
+std::vector<FailedCompile> BundledBuild::failed_compiles() {
+  if (probe()->missing_header.empty()) return {};
+  return {{compiles_.data(), probe_source(), probe()->missing_header}};
+}
+
+/// The solver is ours, so its needs are known without compiling it.
+FileSet& BundledBuild::files() {
+  if (files_) return *files_;
+  FileSet& files = files_.emplace(&machine_.files());
   auto objects = std::make_shared<DescribedBinary>(BinaryKind::Object, target());
   objects->define("main");
-  Strings symbols = symbols_for(solver_imports("blas"), solver_imports("mpi"));
+  Strings symbols;
+  for (const std::string& routine : solver_imports("blas"))
+    symbols.push_back(spell_blas_routine(routine, *probe()));
+  append(symbols, solver_imports("mpi"));
+  // Open MPI's handles are addresses; MPICH's are numbers, and leave no trace in an object.
+  if (mpi_family_of(*probe()) == family_with_id("openmpi")) symbols.emplace_back("ompi_mpi_comm_world");
   symbols.emplace_back("__gxx_personality_v0");
   for (const char* group : {"cublas", "cudart"}) {
     if (gpu_ && cuda() != nullptr) append(symbols, solver_imports(group));
@@ -111,6 +127,7 @@ void BundledBuild::plan_products(FileSet& files) {
   for (const std::string& symbol : symbols) objects->require(symbol);
   files.plan(join_path(link()->folder, kObjects), std::shared_ptr<const Binary>(objects));
   files.plan_folder(sformat("{}/bin/{}", link()->folder, arch_));
+  return files;
 }
 
 Strings BundledBuild::cxx_words() {

@@ -17,15 +17,18 @@ class BundledBuild : public MakeArchBuild {
     return gpu_ ? "the bundled solver, with its CUDA back end" : "the bundled solver, for the CPU";
   }
   std::optional<Command> gpu_compile() override;
+  std::vector<FailedCompile> failed_compiles() override;
+  FileSet& files() override;
 
   /// The command for C++ sources, less the solver's include folder, the source and the output.
   Strings cxx_words();
 
  private:
-  void plan_products(FileSet& files) override;
+  bool is_product(const Argument& argument) override { return argument.text == kObjects; }
   void make_link_command(Command& link);
 
   bool gpu_ = false;
+  std::optional<FileSet> files_;
 };
 
 }  // namespace linkcheck

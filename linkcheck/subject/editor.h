@@ -15,7 +15,7 @@ namespace linkcheck {
 
 enum class Setting {
   CompileFlags,
-  StrictFlags,  ///< The flags of the source that measures the machine's precision.
+
   GpuFlags,
   Includes,
   MpiIncludes,
@@ -73,6 +73,10 @@ class Editor {
   virtual std::vector<Edit> set_variable(const std::string& /*variable*/, const std::string& /*text*/) const {
     return {Edit()};
   }
+  /// Adds text that is already spelled to the end of a variable's value.
+  virtual Edit append_to(const std::string& /*variable*/, const std::string& /*text*/) const { return {}; }
+  /// Adds an assignment at the end of the file.
+  virtual Edit add_line(const std::string& /*variable*/, const std::string& /*text*/) const { return {}; }
   /// The uses of variables that a word is made of, outermost first.
   virtual std::vector<const Reference*> references_under(Span /*word*/) const { return {}; }
   /// Where some text of a word is written, which is in the word itself or in a variable's value.

@@ -5,18 +5,23 @@
 namespace linkcheck {
 namespace {
 
-/// The regular files of a folder that match a pattern and that its Makefile names.
-Strings named_by_makefile(const std::string& folder, std::string_view pattern, FileSet& files) {
-  const std::string_view makefile = files.open(folder + "/Makefile").bytes;
-  const std::string real_folder = files.root().resolve(folder).path;
-  Strings paths;
-  for (const std::string& name : files.root().list(folder)) {
-    if (matches_any(pattern, name) && has_text(makefile, name) &&
-        files.root().entry(join_path(real_folder, name)).type == FileType::File) {
-      paths.push_back(join_path(folder, name));
-    }
+using Kind = MakeStep::Kind;
+
+bool is_regular_file(const std::string& path, FileSet& disk) {
+  return disk.root().entry(path).type == FileType::File;
+}
+
+Strings objects_of(const MakeReplay& make, FileSet& disk, bool with_users_settings) {
+  Strings objects;
+  for (const MakeStep& step : make.steps) {
+    const bool is_users =
+        step.command.tool.span || std::ranges::any_of(step.command.arguments, [](const Argument& argument) {
+          return static_cast<bool>(argument.span);
+        });
+    if (step.kind == Kind::Compile && is_users == with_users_settings && is_regular_file(step.output, disk))
+      add_once(objects, step.output);
   }
-  return paths;
+  return objects;
 }
 
 bool holds_just(const File& library, const Strings& objects, FileSet& files) {
@@ -30,28 +35,18 @@ bool holds_just(const File& library, const Strings& objects, FileSet& files) {
 
 }  // namespace
 
-Strings objects_made_in(const std::string& folder, FileSet& files) {
-  Strings objects = named_by_makefile(folder, "*.o", files);
-  std::erase_if(objects, [&](const std::string& path) {
-    const std::string source = base_name(path.substr(0, path.size() - 1) + "c");
-    return !files.root().is_file(join_path(folder, source)) &&
-           !files.root().is_file(join_path(folder_of(folder), source));
-  });
-  return objects;
-}
+Strings independent_objects(const MakeReplay& make, FileSet& disk) { return objects_of(make, disk, false); }
 
-Strings products_of_make(const TreeBuild& tree, FileSet& files) {
-  Strings products;
-  for (const std::string& leaf : tree.existing_leaves()) {
-    append(products, objects_made_in(leaf, files));
-    for (const std::string& stamp : named_by_makefile(leaf, "*.grd", files)) {
-      if (files.open(stamp).kind == File::Kind::Empty) products.push_back(stamp);
-    }
+Strings products_of_make(const MakeReplay& make, FileSet& disk) {
+  Strings products = objects_of(make, disk, true);
+  for (const MakeStep& step : make.steps) {
+    if (!is_regular_file(step.output, disk) || contains(products, step.output)) continue;
+    const File& file = disk.open(step.output);
+    // Any other archive can stay, since make replaces its members one by one.
+    if ((step.kind == Kind::Touch && file.kind == File::Kind::Empty) ||
+        (step.kind == Kind::Archive && holds_just(file, products, disk)))
+      products.push_back(step.output);
   }
-  // Any other library can stay, since make replaces its members one by one.
-  const std::string library = sformat("{}/lib/{}/libhpl.a", tree.top(), tree.arch());
-  if (files.open(library).real_path == library && holds_just(files.open(library), products, files))
-    products.push_back(library);
   return products;
 }
 

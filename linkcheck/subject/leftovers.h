@@ -1,15 +1,15 @@
 // What a tree's own make has built, and can build again. This is the evidence on which `fix` removes files,
-// so a file counts only if all of it fits: its place, its kind, its source, and a makefile that names it.
+// so a file counts only if a step of make's writes it and it is of the kind that the step makes.
 #pragma once
 
-#include "linkcheck/subject/tree_build.h"
+#include "linkcheck/make/make_replay.h"
 
 namespace linkcheck {
 
-/// The objects and stamps of this architecture, and its libhpl.a if that holds just those objects.
-Strings products_of_make(const TreeBuild& tree, FileSet& files);
-
-/// The objects in a folder that its Makefile compiles from a source there or in the folder above.
-Strings objects_made_in(const std::string& folder, FileSet& files);
+/// The objects that are compiled with the user's settings, the stamps, and each archive that holds just those
+/// objects.
+Strings products_of_make(const MakeReplay& make, FileSet& disk);
+/// The objects that a makefile compiles with settings of its own, as a GPU shim's does.
+Strings independent_objects(const MakeReplay& make, FileSet& disk);
 
 }  // namespace linkcheck

@@ -1,6 +1,5 @@
 #include "linkcheck/subject/make_arch_build.h"
 
-#include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -17,8 +16,8 @@ std::unique_ptr<Makefile> read_make_arch(Machine& machine, Subject& subject, con
   const auto run_shell = [&machine, folder](const std::string& script) {
     return machine.toolchain.run_shell(script, folder, machine.options.environment);
   };
-  auto makefile = std::make_unique<Makefile>(subject.sources,
-                                             MakeContext{folder, environment, all, run_shell, {"Make.inc"}});
+  auto makefile =
+      std::make_unique<Makefile>(subject.sources, MakeContext{folder, environment, all, run_shell});
   makefile->read(subject.path);
   return makefile;
 }
@@ -55,14 +54,8 @@ std::string find_tree(Machine& machine, Subject& subject) {
 MakeArchBuild::MakeArchBuild(Machine& machine, Subject& subject)
     : Build(machine, subject), arch_(arch_name_of(subject.path)) {}
 
-FileSet& MakeArchBuild::files() {
-  if (!files_) plan_products(files_.emplace(&machine_.files()));
-  return *files_;
-}
-
 std::string MakeArchBuild::start_folder() const {
-  const std::vector<const Argument*> outputs = link()->matching("-o?*");
-  return folder_of(join_path(link()->folder, outputs.empty() ? "a.out" : outputs.back()->text.substr(2)));
+  return folder_of(join_path(link()->folder, link()->output().value_or("a.out")));
 }
 
 std::unique_ptr<Makefile> MakeArchBuild::read_makefile(const std::string& folder, const Strings& overrides) {
@@ -94,25 +87,25 @@ Command MakeArchBuild::expand_command(Makefile& makefile, std::string_view recip
   return Command::parse(words, makefile.folder(), std::move(environment));
 }
 
-Strings MakeArchBuild::link_words(const Strings& objects, const std::string& output) const {
+Strings MakeArchBuild::link_words(const Strings& objects, const std::string& output) {
   Strings words{link()->tool.text};
   bool placed = false;
   for (const Argument& argument : link()->arguments) {
-    const bool own_object = is_own_object(argument);
+    const bool own_object = is_product(argument);
     if (own_object && !std::exchange(placed, true)) append(words, objects);
-    if (!own_object && !matches_any("-o?* -ldgemm */libhpl.a", argument.text)) append(words, argument.words);
+    if (!own_object && !argument.text.starts_with("-o")) append(words, argument.words);
   }
   append(words, {"-o", output});
   return words;
 }
 
 const Preprocessed* MakeArchBuild::probe() {
-  if (!probe_) probe_ = read_probe();
+  if (!probe_ && !compiles_.empty()) probe_ = machine_.preprocess({{compile(), probe_source()}})[0];
   return probe_.get();
 }
 
 Target MakeArchBuild::target() {
-  if (target_) return target_;
+  if (target_ || compiles_.empty()) return target_;
   const Unwrapped driver = machine_.toolchain.unwrap(compile());
   std::string triplet = base_name(driver.command.tool.text);
   if (driver.tool_exists && dialect_of(triplet) == Dialect::Gcc) {
@@ -127,12 +120,14 @@ Target MakeArchBuild::target() {
 }
 
 std::string MakeArchBuild::sysroot() const {
-  const std::vector<const Argument*> flags = compile().matching("--sysroot=*");
+  const std::vector<const Argument*> flags =
+      compiles_.empty() ? std::vector<const Argument*>() : compile().matching("--sysroot=*");
   if (flags.empty()) return machine_.options.sysroot;
   return tidy_path(join_path(compile().folder, flags.back()->text.substr(flags.back()->text.find('=') + 1)));
 }
 
 const CudaToolkit* MakeArchBuild::cuda() {
+  if (link() == nullptr) return nullptr;
   if (!toolkits_) {
     Strings hints{makefile_->value_of("NVCC")};
     for (const Command* command : {link(), &compile()}) {
@@ -142,16 +137,6 @@ const CudaToolkit* MakeArchBuild::cuda() {
     toolkits_ = find_cuda_toolkits(machine_, sysroot(), target(), hints);
   }
   return toolkits_->empty() ? nullptr : &toolkits_->front();
-}
-
-Strings MakeArchBuild::symbols_for(const Strings& blas_routines, Strings mpi_functions) {
-  Strings symbols;
-  for (const std::string& routine : blas_routines) symbols.push_back(spell_blas_routine(routine, *probe()));
-  if (tree() != nullptr && probe()->defines("HPL_CALL_VSIPL")) symbols = {"vsip_init", "vsip_gemp_d"};
-  append(symbols, std::move(mpi_functions));
-  // Open MPI's handles are addresses; MPICH's are numbers, and leave no trace in an object.
-  if (mpi_family_of(*probe()) == family_with_id("openmpi")) symbols.emplace_back("ompi_mpi_comm_world");
-  return symbols;
 }
 
 }  // namespace linkcheck

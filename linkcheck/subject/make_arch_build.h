@@ -8,7 +8,7 @@ namespace linkcheck {
 class MakeArchBuild : public Build {
  public:
   const Preprocessed* probe() override;
-  FileSet& files() override;
+
   Target target() override;
   /// From the file's own --sysroot flag, or else from the option.
   std::string sysroot() const override;
@@ -18,28 +18,21 @@ class MakeArchBuild : public Build {
 
   Makefile& makefile() { return *makefile_; }
   /// The link command, for other objects in place of HPL's own and another output.
-  Strings link_words(const Strings& objects, const std::string& output) const;
+  Strings link_words(const Strings& objects, const std::string& output);
 
  protected:
   MakeArchBuild(Machine& machine, Subject& subject);
 
-  /// Adds stand-ins for all that the build will make before it links.
-  virtual void plan_products(FileSet& files) = 0;
-  virtual std::shared_ptr<const Preprocessed> read_probe() {
-    return machine_.preprocess({{compile(), "<mpi.h>"}})[0];
-  }
+  /// A source that includes mpi.h.
+  virtual std::string probe_source() const { return "<mpi.h>"; }
+  /// Whether a word of the link command names something that the build makes.
+  virtual bool is_product(const Argument& argument) = 0;
   const Command& compile() const { return compiles_.front().command; }
   /// The file, read by a make that runs in `folder`.
   std::unique_ptr<Makefile> read_makefile(const std::string& folder, const Strings& overrides);
   /// What make and then the shell make of a recipe line.
   Words expand_words(Makefile& makefile, std::string_view recipe);
   Command expand_command(Makefile& makefile, std::string_view recipe);
-  /// An object of the benchmark itself, as against one that the user added.
-  static bool is_own_object(const Argument& argument) {
-    return argument.kind == Argument::Kind::Input && !argument.span && argument.text.ends_with(".o");
-  }
-  /// The BLAS and MPI symbols for an object that calls these.
-  Strings symbols_for(const Strings& blas_routines, Strings mpi_functions);
 
   std::string arch_;
   std::unique_ptr<Makefile> makefile_;
@@ -49,7 +42,7 @@ class MakeArchBuild : public Build {
 
   Target target_;
   std::shared_ptr<const Preprocessed> probe_;
-  std::optional<FileSet> files_;
+
   std::optional<std::vector<CudaToolkit>> toolkits_;
 };
 

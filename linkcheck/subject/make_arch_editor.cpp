@@ -3,6 +3,8 @@
 #include <array>
 
 #include "linkcheck/knowledge/hpl.h"
+#include "linkcheck/shell/shell.h"
+#include "linkcheck/support/path.h"
 
 namespace linkcheck {
 namespace {
@@ -18,7 +20,7 @@ struct Home {
 
 constexpr auto kHomes = std::to_array<Home>({
     {Setting::CompileFlags, "CCFLAGS"},
-    {Setting::StrictFlags, "CCNOOPT"},
+
     {Setting::GpuFlags, "NVCCFLAGS"},
     {Setting::Includes, "HPL_INCLUDES HPL_DEFS CCFLAGS"},
     {Setting::MpiIncludes, "MPinc HPL_DEFS CCFLAGS"},
@@ -44,7 +46,21 @@ Span without_trailing_blanks(const Sources& sources, Span span) {
 
 }  // namespace
 
-std::string MakeArchEditor::spell(const Strings& words) const { return make_quote(Editor::spell(words)); }
+/// A path in an install that a module names is written from the module's variable, so that the file follows
+/// the module to its next release.
+std::string MakeArchEditor::spell(const Strings& words) const {
+  std::string text = make_quote(Editor::spell(words));
+  for (const Family& family : families()) {
+    for (const std::string& name : split_blanks(family.variables)) {
+      const Variable* variable = makefile_.find(name);
+      if (variable == nullptr || variable->origin != Origin::Environment) continue;
+      const std::string prefix = tidy_path(variable->value.text());
+      if (matches_any("/*/*", prefix) && prefix != "/usr/local" && shell_quote(prefix) == prefix)
+        text = replace_all(text, prefix + "/", sformat("$({})/", name));
+    }
+  }
+  return text;
+}
 
 Edit MakeArchEditor::retype(Span place, const std::string& /*word*/, const Respelling& change) const {
   return {place, change(sources_.text_of(place))};
@@ -67,12 +83,15 @@ Edit MakeArchEditor::add_line(const std::string& name, const std::string& text) 
   const auto end = static_cast<std::uint32_t>(file.size());
   const char* line_end = has_text(file, "\r\n") ? "\r\n" : "\n";
   return {{kMainFile, end, end},
-          sformat("{}{} = {}{}", file.empty() || file.ends_with('\n') ? "" : line_end, name, text, line_end)};
+          sformat("{}{} ={}{}{}", file.empty() || file.ends_with('\n') ? "" : line_end, name,
+                  text.empty() ? "" : " ", text, line_end)};
 }
 
 std::vector<Edit> MakeArchEditor::set_variable(const std::string& variable, const std::string& text) const {
   const Variable* found = written(variable);
-  if (found == nullptr || found->origin == Origin::Default) return {add_line(variable, text)};
+  if (found == nullptr ||
+      (found->assignments.empty() && found->origin <= Origin::File && found->origin != Origin::Environment))
+    return {add_line(variable, text)};
   if (found->assignments.empty()) return {Edit()};
   std::vector<Edit> edits;
   for (const Assignment& assignment : found->assignments) {
@@ -119,8 +138,12 @@ std::string MakeArchEditor::library_variable_of(Span word) const {
 }
 
 Edit MakeArchEditor::add_text(Setting setting, const std::string& text, Span after) const {
-  const std::string name = is_among_libraries(after) ? library_variable_of(after) : variable_for(setting);
-  return makefile_.find(name) == nullptr ? add_line(name, text) : insert_after(value_span(name), text);
+  return append_to(is_among_libraries(after) ? library_variable_of(after) : variable_for(setting), text);
+}
+
+Edit MakeArchEditor::append_to(const std::string& variable, const std::string& text) const {
+  return makefile_.find(variable) == nullptr ? add_line(variable, text)
+                                             : insert_after(value_span(variable), text);
 }
 
 Edit MakeArchEditor::prepend_libraries(const std::string& text) const {

@@ -26,6 +26,8 @@ class MakeArchEditor : public Editor {
   std::vector<const Reference*> references_under(Span word) const override {
     return makefile_.references_under(word);
   }
+  Edit append_to(const std::string& variable, const std::string& text) const override;
+  Edit add_line(const std::string& name, const std::string& text) const override;
   Span place_of(std::string_view text, Span word) const override;
   const Reference* environment_behind(Span word) const override;
 
@@ -34,7 +36,6 @@ class MakeArchEditor : public Editor {
   bool is_written_in(const std::string& name, Span word) const;
   bool reaches(const std::string& outer, const std::string& inner) const;
   std::string library_variable_of(Span word) const;
-  Edit add_line(const std::string& name, const std::string& text) const;
 
   Makefile& makefile_;
   Makefile& top_;

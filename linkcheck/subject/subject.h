@@ -6,6 +6,7 @@
 
 #include "linkcheck/elf/file_set.h"
 #include "linkcheck/machine/machine.h"
+#include "linkcheck/support/edits.h"
 #include "linkcheck/support/source.h"
 
 namespace linkcheck {
@@ -28,6 +29,9 @@ struct Subject {
   Strings removed;
   Strings set_aside;  ///< Those of `removed` of which a copy must be kept.
   bool edited = false;
+  std::vector<SourceEdit> source_edits;
+  /// Has every source compiled by itself with its own flags, which is slow and leaves no doubt.
+  bool compiles_exactly = false;
 
   std::string folder;  ///< Where a link command runs.
   /// The inputs of a link command that earlier steps of its makefile will make.

@@ -1,6 +1,5 @@
 #include "linkcheck/subject/tree_build.h"
 
-#include "linkcheck/elf/described_binary.h"
 #include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/subject/make_arch_editor.h"
@@ -9,15 +8,24 @@
 namespace linkcheck {
 namespace {
 
-constexpr std::string_view kStockLink =
-    "$(LINKER) $(LINKFLAGS) -o $(BINdir)/xhpl HPL_pddriver.o HPL_pdinfo.o HPL_pdtest.o $(HPL_LIBS)";
-/// Where the FERMI tree calls CUDA, its shim and OpenMP.
-constexpr std::string_view kForkSources = "testing/ptest/HPL_pdtest.c src/pauxil/HPL_dlaswp00N.c";
+using Kind = MakeStep::Kind;
 
-const std::string* recipe_with(const Makefile& makefile, std::string_view part) {
-  return find_first(makefile.recipes(), [&](const std::string& line) {
-    return has_text(line, part) && !trim(line).starts_with('#');
+/// What netlib's own Makefile has Make.top do.
+constexpr std::string_view kStockGoals =
+    "startup_dir startup_src startup_tst refresh_src refresh_tst build_src build_tst";
+
+/// An option that lacks its value takes a different source for it each time.
+bool is_same_flag(const Argument& a, const Argument& b) {
+  return a.text == b.text || (a.option_span && a.option_span == b.option_span && a.text.ends_with(".c"));
+}
+
+/// The command without what differs from one source to the next.
+Command flags_of(Command command) {
+  std::erase_if(command.arguments, [](const Argument& argument) {
+    return argument.kind == Argument::Kind::Source ||
+           (!argument.span && (argument.text == "-c" || argument.text.starts_with("-o")));
   });
+  return command;
 }
 
 }  // namespace
@@ -28,81 +36,209 @@ bool can_be_topdir(std::string_view path) {
 }
 
 TreeBuild::TreeBuild(Machine& machine, Subject& subject, std::string top)
-    : MakeArchBuild(machine, subject), top_(std::move(top)) {
-  top_makefile_ = read_makefile(top_, {});
-  // `MAKE = make TOPdir=$(TOPdir)` hands the top's values down to the leaves.
-  Strings handed_down = split_blanks(top_makefile_->value_of("MAKE"));
-  std::erase_if(handed_down, [](const std::string& word) { return !matches_any("[A-Za-z_]*=*", word); });
-  // A TOPdir that falls apart has a rule of its own, and nothing could be evaluated with it.
-  if (!can_be_topdir(top_makefile_->value_of("TOPdir"))) handed_down.push_back("TOPdir=" + writable_top());
-  const std::string leaf = sformat("{}/testing/ptest/{}", top_, arch_);
-  machine.toolchain.mirror_folder(top_, leaf);
-  makefile_ = read_makefile(leaf, handed_down);
-  makefile_->read_text(machine.root().read_text(top_ + "/makes/Make.ptest").value_or(""));
-
-  const std::string* recipe = recipe_with(*makefile_, "$(LINKER)");
-  const bool readable = recipe != nullptr && !matches_any("*$[@^<+]*", *recipe);
-  editor_ = std::make_unique<MakeArchEditor>(subject.sources, *makefile_, *top_makefile_, "");
-  compiles_ = {{expand_command(*makefile_, "$(CC) $(CCFLAGS)")},
-               {expand_command(*makefile_, "$(CC) $(CCNOOPT)"), Setting::StrictFlags}};
-  link_ = expand_command(*makefile_,
-                         readable ? std::string_view(*recipe).substr(recipe->find("$(LINKER)")) : kStockLink);
-  using Job = BuildTool::Job;
-  for (const auto& [variable, job] : {std::pair{"CC", Job::Compile},
-                                      {"LINKER", Job::Link},
-                                      {"ARCHIVER", Job::Other},
-                                      {"RANLIB", Job::Other}})
-    tools_.push_back({variable, expand_command(*makefile_, sformat("$({})", variable)), job});
+    : MakeArchBuild(machine, subject), top_(std::move(top)), files_(&machine.files()) {
+  read_settings();
+  replay_makefiles();
+  find_program_link();
+  list_tools();
+  list_compiles();
 }
 
-std::string TreeBuild::writable_top() const { return can_be_topdir(top_) ? top_ : "../../.."; }
+/// Reads the file by itself, at the top and in a leaf, for the editor and to judge TOPdir.
+void TreeBuild::read_settings() {
+  top_makefile_ = read_makefile(top_, {});
+  // `MAKE = make TOPdir=$(TOPdir)` hands the top's values down to the leaves.
+  Strings handed_down = split_quoted(top_makefile_->value_of("MAKE"));
+  std::erase_if(handed_down, [](const std::string& word) { return !matches_any("[A-Za-z_]*=*", word); });
+  const std::string leaf = sformat("{}/testing/ptest/{}", top_, arch_);
+  machine_.toolchain.mirror_folder(top_, leaf);
+  makefile_ = read_makefile(leaf, handed_down);
+  topdirs_ = {top_makefile_->value_of("TOPdir"), makefile_->value_of("TOPdir")};
+  if (!leads_to_top(topdirs_.first) || !leads_to_top(topdirs_.second)) {
+    corrections_ = {"TOPdir=" + writable_top()};
+    append(handed_down, corrections_);
+    makefile_ = read_makefile(leaf, handed_down);
+  }
+  // The editor learns which variable leads to which as they are expanded.
+  makefile_->expand("$(CC) $(CCFLAGS) $(CCNOOPT) $(LINKER) $(LINKFLAGS) $(HPL_LIBS) $(HPLlib) $(BINdir)");
+  editor_ = std::make_unique<MakeArchEditor>(subject_.sources, *makefile_, *top_makefile_, "");
+}
+
+void TreeBuild::replay_makefiles() {
+  Root& disk = machine_.root();
+  const std::string own_path = disk.resolve(subject_.path).path;
+  if (!disk.exists(own_path)) files_.plan_unknown(own_path);
+  if (!is_read_by_make()) files_.plan_link(sformat("{}/Make.{}", top_, arch_), own_path);
+
+  MakeRequest request{
+      .folder = top_, .arguments = {"arch=" + arch_}, .environment = machine_.options.environment};
+  append(request.arguments, machine_.options.overrides);
+  append(request.arguments, corrections_);
+  if (!disk.is_file(top_ + "/Makefile") || disk.is_file(top_ + "/config.status")) {
+    unknown_.push_back(
+        "the tree lacks HPL's own Makefile, or configure has replaced it, so plain `make` does not read this "
+        "file");
+    append(request.arguments, split_blanks(sformat("-f Make.top {}", kStockGoals)));
+  }
+  request.foreign_text = [&](const std::string& path, Span included_at) -> std::optional<std::string> {
+    if (path == own_path || included_at) return std::nullopt;
+    return with_source_edits(machine_.files().open(path).bytes, path, subject_.source_edits);
+  };
+  request.as_meant = [&](const TracedText& line) { return quote_real_paths(disk, line, unquoted_paths_); };
+  make_ = replay_make(machine_.toolchain, subject_.sources, files_, request);
+}
+
+void TreeBuild::find_program_link() {
+  for (const MakeStep& step : make_.steps) {
+    if (step.kind == Kind::Other)
+      add_once(unknown_,
+               sformat("the effects of `{}` are not known", join(split_blanks(join(step.command.words())))));
+    if (step.kind != Kind::Link) continue;
+    machine_.toolchain.mirror_folder(top_, step.command.folder);
+    const auto is_xhpl = [](const MakeStep& link) { return base_name(link.output) == "xhpl"; };
+    if (!step.command.has("-shared") && (program_ == nullptr || !is_xhpl(*program_)) &&
+        (is_xhpl(step) || step.command.has("*.o")))
+      program_ = &step;
+  }
+  if (program_ != nullptr) {
+    link_ = program_->command;
+  } else if (std::ranges::none_of(make_.faults, &MakeFault::is_fatal)) {
+    make_.faults.push_back({.kind = MakeFault::Kind::NoProgram,
+                            .description = "make ends without linking a program",
+                            .is_fatal = true});
+  }
+}
+
+/// The compilers and archivers, and any other tool that may be why make fails.
+void TreeBuild::list_tools() {
+  Strings variables{"CC"};
+  const auto add_tools_among = [&](const Strings& names) {
+    for (const std::string& name : names) {
+      const bool is_users = editor_->value_span(name) || !usual_value_of(name).empty() || name == "LINKER";
+      if (make_.tools.contains(name) && is_users) add_once(variables, name);
+    }
+  };
+  if (program_ != nullptr) add_tools_among(program_->variables);
+  for (const MakeStep& step : make_.steps) {
+    if (step.kind == Kind::Compile || step.kind == Kind::Archive || step.kind == Kind::Link)
+      add_tools_among(step.variables);
+  }
+  if (std::ranges::any_of(make_.faults, &MakeFault::is_fatal)) {
+    for (const MakeFault& fault : make_.faults) add_tools_among(fault.variables);
+  }
+  for (const std::string& name : variables) {
+    using Job = BuildTool::Job;
+    const Command command = expand_command(*makefile_, sformat("$({})", name));
+    // An empty variable in front of a command, such as $(TIME), is no fault unless it stands for a tool.
+    const Job job = matches_any("CC CXX", name) ? Job::Compile : name == "LINKER" ? Job::Link : Job::Other;
+    if (!command.tool.text.empty() || job != Job::Other || !usual_value_of(name).empty())
+      tools_.push_back({name, command, job});
+  }
+}
+
+void TreeBuild::list_compiles() {
+  if (program_ == nullptr) return;
+  for (const MakeStep* step = make_.steps.data(); step != program_; ++step) {
+    if (step->kind != Kind::Compile) continue;
+    Command command = flags_of(step->command);
+    const std::string* flags = find_first(step->variables, [&](const std::string& name) {
+      return matches_any("CCFLAGS CCNOOPT", name) ||
+             (matches_any("*FLAGS* *OPT*", name) && editor_->value_span(name));
+    });
+    const std::string variable = flags != nullptr ? *flags : "";
+    CompileCommand* same = find_first(compiles_, [&](const CompileCommand& other) {
+      return other.flags_variable == variable && (!variable.empty() || other.makefile == step->makefile) &&
+             other.command.tool.text == command.tool.text &&
+             std::ranges::equal(other.command.arguments, command.arguments, is_same_flag);
+    });
+    if (same == nullptr)
+      same = &compiles_.emplace_back(CompileCommand{std::move(command), variable, step->makefile});
+    for (const std::string& name : step->command.sources())
+      same->sources.push_back(files_.root().resolve(join_path(step->command.folder, name)).path);
+  }
+  // The main command is the one that compiles the program's own objects, which come last.
+  const auto main =
+      std::ranges::find_if(compiles_.rbegin(), compiles_.rend(),
+                           [](const CompileCommand& compile) { return compile.flags_variable == "CCFLAGS"; });
+  if (main != compiles_.rend()) std::swap(compiles_.front(), *main);
+  for (const CompileCommand& compile : compiles_)
+    machine_.toolchain.mirror_folder(top_, compile.command.folder);
+}
+
+std::string TreeBuild::probe_source() const {
+  return compiles_[0].sources.empty() ? "<mpi.h>" : compiles_[0].sources.back();
+}
+
+bool TreeBuild::is_product(const Argument& argument) {
+  const std::string name = library_named_by(argument.text);
+  return std::ranges::any_of(make_.steps, [&](const MakeStep& step) {
+    return !name.empty() &&
+           (base_name(step.output) == name || base_name(step.output) == replace_all(name, ".so", ".a"));
+  });
+}
+
+Products& TreeBuild::products() {
+  if (!products_) {
+    const std::span before_program(
+        make_.steps.data(),
+        program_ != nullptr ? static_cast<std::size_t>(program_ - make_.steps.data()) : 0);
+    const bool unchanged =
+        !subject_.edited && subject_.source_edits.empty() && machine_.options.overrides.empty();
+    products_.emplace(machine_, subject_, files_, before_program, unchanged && is_read_by_make());
+  }
+  return *products_;
+}
+
+FileSet& TreeBuild::files() {
+  products();
+  return files_;
+}
+
+std::vector<FailedCompile> TreeBuild::failed_compiles() {
+  std::vector<FailedCompile> failed;
+  for (const std::pair<std::string, Outcome>& failure : products().failures()) {
+    const CompileCommand* compile = find_first(
+        compiles_, [&](const CompileCommand& one) { return contains(one.sources, failure.first); });
+    failed.push_back({compile, failure.first, find_missing_header(failure.second.errors), failure.second});
+  }
+  return failed;
+}
+
+/// In one unoptimised object, code that the real link would leave out can still need a symbol. Every BLAS and
+/// MPI has all of its routines, so only the other symbols are in doubt.
+bool TreeBuild::look_closer_at(const LinkResult& link) {
+  constexpr std::size_t kMostInDoubt = 8;  // More than this means that a whole library is missing.
+  Strings in_doubt;
+  const auto add = [&](const std::string& symbol) {
+    const Role role = owner_of_symbol(symbol).role;
+    if (role != Role::Blas && role != Role::Mpi) in_doubt.push_back(symbol);
+  };
+  for (const UndefinedSymbol& symbol : link.undefined) {
+    if (symbol.user != kNobody && link.input_of(symbol.user).file->planned &&
+        link.input_of(symbol.user).file->archive)
+      add(symbol.name);
+  }
+  for (const DuplicateSymbol& symbol : link.duplicates) add(symbol.name);
+  return link.problems.empty() && has_all_objects() && in_doubt.size() <= kMostInDoubt &&
+         products().separate_users_of(in_doubt);
+}
+
+Strings TreeBuild::unknown() {
+  Strings reasons = unknown_;
+  append(reasons, products().unknown());
+  return reasons;
+}
 
 std::string TreeBuild::resolve(const std::string& path) const {
-  const std::string joined = join_path(leaf(), path);
+  const std::string joined = join_path(makefile_->folder(), path);
   const Resolved found = machine_.root().resolve(path.starts_with('/') ? joined : tidy_path(joined));
   if (found) return found.path;
   const std::string tidy = tidy_path(joined);
   return join_path(resolve(folder_of(tidy)), base_name(tidy));
 }
 
-std::string TreeBuild::datatype_source() const {
-  const std::string path = top_ + "/src/comm/HPL_packL.c";
-  return machine_.root().is_file(path) ? path : "";
-}
-
-std::shared_ptr<const Preprocessed> TreeBuild::read_probe() {
-  // Those with CUDA's headers first, so that the longest do not start last.
-  std::vector<Compilation> compilations = find_shim();
-  const std::size_t of_shim = compilations.size();
-  for (const std::string& name :
-       split_blanks(machine_.root().is_folder(top_ + "/src/cuda") ? kForkSources : "")) {
-    const std::string path = join_path(top_, name);
-    if (machine_.root().is_file(path)) compilations.push_back({compile(), path});
-  }
-  compilations.push_back({compile(), datatype_source().empty() ? "<mpi.h>" : datatype_source()});
-
-  const std::vector<std::shared_ptr<const Preprocessed>> read = machine_.preprocess(compilations);
-  for (std::size_t index = 0; index < of_shim; ++index)
-    shim_->sources.push_back({compilations[index].source, outline(read[index]->code)});
-  if (read.back()->complete) fork_sources_.assign(read.begin() + static_cast<long>(of_shim), read.end() - 1);
-  return read.back();
-}
-
-std::vector<const Preprocessed*> TreeBuild::sources() {
-  std::vector<const Preprocessed*> all{probe()};
-  for (const std::shared_ptr<const Preprocessed>& source : fork_sources_) all.push_back(source.get());
-  return all;
-}
-
-Strings TreeBuild::existing_leaves() const {
-  Strings leaves;
-  for (const char* half : {"/src", "/testing"}) {
-    for (const std::string& name : machine_.root().list(top_ + half)) {
-      const std::string folder = sformat("{}{}/{}/{}", top_, half, name, arch_);
-      if (machine_.root().is_folder(folder)) leaves.push_back(folder);
-    }
-  }
-  return leaves;
+bool TreeBuild::leads_to_top(const std::string& topdir) const {
+  return can_be_topdir(topdir) && resolve(topdir) == top_;
 }
 
 bool TreeBuild::is_read_by_make() const {
@@ -117,128 +253,7 @@ std::string TreeBuild::topdir_in(const std::string& copy) {
   };
   Makefile makefile(unshown, {folder_of(copy), machine_.options.environment, {"arch=" + arch_}, run_shell});
   makefile.read(copy);
-  return resolve(makefile.value_of("TOPdir"));
-}
-
-const GpuShim* TreeBuild::shim() {
-  probe();
-  return shim_ ? &*shim_ : nullptr;
-}
-
-std::vector<Compilation> TreeBuild::find_shim() {
-  const std::string folder = top_ + "/src/cuda";
-  const std::optional<std::string> text = machine_.root().read_text(folder + "/Makefile");
-  if (!text) return {};
-  const auto run_shell = [&](const std::string& script) {
-    return machine_.toolchain.run_shell(script, folder, link()->environment);
-  };
-  Makefile makefile(subject_.sources, {folder, link()->environment, {}, run_shell, {}});
-  makefile.read_text(*text);
-  const std::string* link_recipe = recipe_with(makefile, "-shared");
-  const std::string* compile_recipe = recipe_with(makefile, " -c ");
-  if (link_recipe == nullptr) return {};
-
-  GpuShim& shim = shim_.emplace(
-      GpuShim{.makefile = folder + "/Makefile", .link = expand_command(makefile, *link_recipe)});
-  shim.compile = compile_recipe != nullptr ? expand_command(makefile, *compile_recipe) : shim.link;
-  const std::vector<const Argument*> outputs = shim.link.matching("-o*lib*");
-  shim.path = join_path(folder, outputs.empty() ? "libdgemm.so" : outputs[0]->text.substr(2));
-  const std::vector<const Argument*> sonames = shim.link.matching("-Wl,-soname[,=]*");
-  shim.soname = sonames.empty() ? base_name(shim.path)
-                                : sonames[0]->text.substr(std::string_view("-Wl,-soname,").size());
-
-  // It is read with a compiler and a toolkit that are there; its makefile's own choice has a rule of its own.
-  Command reader{compile().tool, shim.compile.arguments, folder, shim.compile.environment};
-  for (const Argument* include : compile().matching("-I/* --sysroot=*")) reader.arguments.push_back(*include);
-  if (const CudaToolkit* toolkit = cuda())
-    append(reader.arguments, parse_arguments({{"-I" + toolkit->include, {}}}));
-  std::vector<Compilation> compilations;
-  for (const std::string& name : machine_.root().list(folder)) {
-    const std::string path = join_path(folder, name);
-    const std::string_view code = name.ends_with(".c") ? machine_.files().open(path).bytes : "";
-    if (has_text(code, "dlopen") || matches_any("*dgemm_ *dgemm_[!a-z]*", code))
-      compilations.push_back({reader, path});
-  }
-  return compilations;
-}
-
-void TreeBuild::plan_shim(FileSet& files) {
-  auto library = std::make_shared<DescribedBinary>(BinaryKind::SharedLibrary, target());
-  library->dynamic.soname = shim_->soname;
-  for (const GpuShim::Source& source : shim_->sources) {
-    for (const std::string& name : source.outline.definitions) library->define(name);
-    for (const CallInSource& call : source.outline.calls) {
-      if (matches_any("cublas[A-Z]* dlopen", call.function)) library->require(call.function);
-    }
-  }
-  // If its source could not be read, another rule says why.
-  if (library->export_names().empty()) {
-    for (const char* name : {"dgemm_", "dtrsm_"}) library->define(name);
-  }
-  for (const Argument* argument : shim_->link.matching("-lcu*")) {
-    const File& file = machine_.files().open(
-        sformat("{}/lib{}.so", cuda() != nullptr ? cuda()->lib : "", argument->text.substr(2)));
-    if (argument->text != "-lcuda" && file.binary)
-      library->dynamic.needed.push_back(file.binary->dynamic.soname);
-  }
-  files.plan(shim_->path, std::shared_ptr<const Binary>(library));
-  const std::string name = base_name(shim_->path);
-  for (const std::string& alias : {shim_->soname, name.substr(0, name.find(".so")) + ".so"}) {
-    if (alias != name) files.plan_link(join_path(folder_of(shim_->path), alias), name);
-  }
-}
-
-Strings TreeBuild::symbols_from_sources() {
-  Strings symbols = symbols_for(netlib_blas_routines(), netlib_mpi_functions());
-  const auto in_shim = [&](const std::string& name) {
-    return shim() != nullptr && find_first(shim_->sources, [&](const GpuShim::Source& source) {
-                                  return contains(source.outline.definitions, name);
-                                }) != nullptr;
-  };
-  for (const Preprocessed* source : sources()) {
-    for (const CallInSource& call : outline(source->code).calls) {
-      if (matches_any("MPI_* cuda[A-Z]* cublas[A-Z]* omp_*", call.function) || in_shim(call.function))
-        add_once(symbols, call.function);
-    }
-  }
-  return symbols;
-}
-
-bool TreeBuild::products_are_current() {
-  if (subject_.edited || !is_read_by_make()) return false;
-  Root& root = machine_.root();
-  Strings products{path_of("HPLlib")};
-  for (const Argument& argument : link()->arguments) {
-    if (is_own_object(argument)) products.push_back(join_path(leaf(), argument.text));
-  }
-  const std::int64_t changed = root.resolve(subject_.path).entry.modified;
-  return root.exists(leaf() + "/dexe.grd") &&
-         std::all_of(products.begin(), products.end(), [&](const std::string& path) {
-           return root.resolve(path).entry.modified > changed && !contains(subject_.removed, path) &&
-                  machine_.files().open(path).content_target() == target();
-         });
-}
-
-void TreeBuild::plan_products(FileSet& files) {
-  for (const std::string& folder : {leaf(), top_ + "/lib/" + arch_, top_ + "/bin/" + arch_})
-    files.plan_folder(folder);
-  if (shim() != nullptr) plan_shim(files);
-  if (products_are_current()) return;
-
-  const std::string entry = "HPL_pdgesv";
-  bool has_main = false;
-  for (const Argument& argument : link()->arguments) {
-    if (!is_own_object(argument)) continue;
-    auto object = std::make_shared<DescribedBinary>(BinaryKind::Object, target());
-    if (!std::exchange(has_main, true)) object->define("main");
-    object->require(entry);
-    files.plan(join_path(leaf(), argument.text), std::shared_ptr<const Binary>(object));
-  }
-  auto member = std::make_shared<DescribedBinary>(BinaryKind::Object, target());
-  member->define(entry);
-  for (const std::string& symbol : symbols_from_sources()) member->require(symbol);
-  // Whether its folder exists is for the rules to say.
-  files.plan(path_of("HPLlib"), std::shared_ptr<const Archive>(Archive::described({{"HPL", member, {}}})));
+  return makefile.value_of("TOPdir");
 }
 
 }  // namespace linkcheck

@@ -1,25 +1,10 @@
-// `make arch=NAME` in a source tree laid out as netlib's.
+// `make arch=NAME` in an HPL source tree, replayed from the tree's own makefiles.
 #pragma once
 
-#include "linkcheck/subject/c_source.h"
 #include "linkcheck/subject/make_arch_build.h"
+#include "linkcheck/subject/products.h"
 
 namespace linkcheck {
-
-/// The library in src/cuda of NVIDIA's FERMI tree, which sends dgemm and dtrsm to the GPU.
-struct GpuShim {
-  struct Source {
-    std::string path;
-    SourceOutline outline;
-  };
-
-  std::string makefile;  ///< It has one of its own, which does not read Make.<arch>.
-  Command compile;
-  Command link;
-  std::string path;
-  std::string soname;
-  std::vector<Source> sources;
-};
 
 /// Whether make and the shell leave a path whole wherever HPL's makefiles use TOPdir. Quotes do not help
 /// there.
@@ -29,49 +14,55 @@ class TreeBuild : public MakeArchBuild {
  public:
   TreeBuild(Machine& machine, Subject& subject, std::string top);
 
-  TreeBuild* tree() override { return this; }
   std::string description() const override { return "the HPL tree in " + top_; }
   std::string own_code() const override { return "HPL"; }
-  std::vector<const Preprocessed*> sources() override;
+  std::vector<FailedCompile> failed_compiles() override;
+  FileSet& files() override;
+  bool has_all_objects() override { return products().is_complete(); }
+  bool look_closer_at(const LinkResult& link) override;
+  std::span<const SideLink> side_links() override { return products().side_links(); }
+  const MakeReplay* make() const override { return &make_; }
+  Strings unknown() override;
+  TreeBuild* tree() override { return this; }
 
   const std::string& top() const { return top_; }
-  /// TOPdir as a make file can hold it: the top, or the way up to it if make or the shell would take that
-  /// apart.
-  std::string writable_top() const;
-  /// Where the link runs, and where relative paths start.
-  const std::string& leaf() const { return makefile_->folder(); }
-  /// The file as read at the top of the tree, where its TOPdir is written into the Make.inc links.
-  Makefile& top_makefile() { return *top_makefile_; }
-
-  /// A variable's value as a path from the leaf, which need not exist yet.
-  std::string path_of(std::string_view variable) { return resolve(makefile_->value_of(variable)); }
+  /// TOPdir as a make file can hold it. That is the top, or the way up to it if make or the shell would take
+  /// the top apart.
+  std::string writable_top() const { return can_be_topdir(top_) ? top_ : "../../.."; }
+  /// What TOPdir is at the top and in a leaf folder. The replay goes on as if it were right.
+  const std::pair<std::string, std::string>& topdirs() const { return topdirs_; }
+  /// Whether a value of TOPdir works.
+  bool leads_to_top(const std::string& topdir) const;
+  /// A path as it is seen from the folder that links xhpl, with its links resolved as far as they exist.
   std::string resolve(const std::string& path) const;
-  /// The folders that this architecture's objects are compiled in, as far as they exist.
-  Strings existing_leaves() const;
+  /// The step that links xhpl; null if make never gets there.
+  const MakeStep* program() const { return program_; }
+  /// The files as they will be once make has run, without the cost of compiling any.
+  Root& planned_root() { return files_.root(); }
   /// False for a private copy of the file, on which the tree's objects and links have no bearing.
   bool is_read_by_make() const;
-  /// The tree that a leaf's own copy of the file names.
+  /// What TOPdir is in a leaf's own copy of the file.
   std::string topdir_in(const std::string& copy);
-  /// Null if the tree has none.
-  const GpuShim* shim();
-  /// The file that holds HPL's only MPI-1 calls; empty if this tree lacks it.
-  std::string datatype_source() const;
 
  private:
-  /// Also the fork's and the shim's sources, since the preprocessor takes most of a check's time.
-  std::shared_ptr<const Preprocessed> read_probe() override;
-  void plan_products(FileSet& files) override;
-  bool products_are_current();
-  Strings symbols_from_sources();
-  /// Reads its makefile, and returns the sources that are worth reading.
-  std::vector<Compilation> find_shim();
-  void plan_shim(FileSet& files);
+  std::string probe_source() const override;
+  bool is_product(const Argument& argument) override;
+  void read_settings();
+  void replay_makefiles();
+  void find_program_link();
+  void list_tools();
+  void list_compiles();
+  Products& products();
 
   std::string top_;
   std::unique_ptr<Makefile> top_makefile_;
-
-  std::vector<std::shared_ptr<const Preprocessed>> fork_sources_;
-  std::optional<GpuShim> shim_;
+  std::pair<std::string, std::string> topdirs_;
+  Strings corrections_;  ///< VAR=value for the replay.
+  FileSet files_;
+  MakeReplay make_;
+  Strings unknown_;
+  const MakeStep* program_ = nullptr;
+  std::optional<Products> products_;
 };
 
 }  // namespace linkcheck

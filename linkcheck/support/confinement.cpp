@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <future>
 #include "linkcheck/support/descriptor.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/text.h"
@@ -27,8 +28,6 @@ bool allow(const Descriptor& ruleset, const std::string& folder, std::uint64_t a
   return syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
 }
 
-}  // namespace
-
 void confine_writes_to(const std::string& folder) {
   const landlock_ruleset_attr handled{.handled_access_fs = kWrites};
   const Descriptor ruleset(
@@ -39,6 +38,18 @@ void confine_writes_to(const std::string& folder) {
       syscall(SYS_landlock_restrict_self, ruleset.get(), 0) != 0) {
     throw Error(sformat("cannot confine the compiler to {}: {}", folder, strerror(errno)));
   }
+}
+
+}  // namespace
+
+Outcome confined_to(const std::string& folder, const std::function<Outcome()>& start) {
+  // Confinement cannot be undone, so it gets a thread that ends with the process.
+  return std::async(std::launch::async,
+                    [&] {
+                      confine_writes_to(folder);
+                      return start();
+                    })
+      .get();
 }
 
 }  // namespace linkcheck

@@ -54,4 +54,17 @@ EarlierSpan before_edits(Span span, const std::vector<Edit>& edits) {
   return {{span.file, begin, std::max(begin, end)}, first.writer != nullptr};
 }
 
+std::string with_source_edits(std::string_view text, const std::string& file,
+                              const std::vector<SourceEdit>& edits) {
+  if (std::ranges::none_of(edits, [&](const SourceEdit& edit) { return edit.file == file; }))
+    return std::string(text);
+  Strings lines = split(text, '\n');
+  for (const SourceEdit& edit : edits) {
+    if (edit.file != file) continue;
+    std::string& line = lines.at(static_cast<std::size_t>(edit.line - 1));
+    line = replace_all(line, edit.from, edit.to);
+  }
+  return join(lines, "\n");
+}
+
 }  // namespace linkcheck

@@ -21,4 +21,16 @@ struct EarlierSpan {
 /// Where a span of the edited text lay before these normalised edits were made.
 EarlierSpan before_edits(Span span, const std::vector<Edit>& edits);
 
+/// A change to a line of a tree's sources or makefiles. `fix` prints it, and `build` applies it to its copy.
+struct SourceEdit {
+  std::string file;
+  int line = 0;
+  std::string from;
+  std::string to;
+};
+
+/// The text of `file` after those of the edits that concern it.
+std::string with_source_edits(std::string_view text, const std::string& file,
+                              const std::vector<SourceEdit>& edits);
+
 }  // namespace linkcheck

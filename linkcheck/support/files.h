@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <functional>
 #include "linkcheck/support/text.h"
 
 namespace linkcheck {
@@ -25,7 +26,7 @@ std::string current_folder();
 
 /// The paths that match a shell pattern, sorted, and relative to `folder` if the pattern is.
 Strings match_pattern(const std::string& pattern, const std::string& folder);
-using PatternMatcher = Strings (*)(const std::string& pattern, const std::string& folder);
+using PatternMatcher = std::function<Strings(const std::string& pattern, const std::string& folder)>;
 
 /// A new folder under TMPDIR, removed with all that it holds.
 class ScratchFolder {

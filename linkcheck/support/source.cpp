@@ -1,5 +1,6 @@
 #include "linkcheck/support/source.h"
 
+#include <filesystem>
 #include "linkcheck/support/files.h"
 
 namespace linkcheck {
@@ -85,7 +86,10 @@ std::uint32_t Sources::add(SourceFile file) {
 }
 
 std::uint32_t Sources::load(const std::string& name, const std::string& path) {
-  const SourceFile* known = find_first(files_, [&](const SourceFile& file) { return file.path == path; });
+  const SourceFile* known = find_first(files_, [&](const SourceFile& file) {
+    std::error_code missing;
+    return file.path == path || std::filesystem::equivalent(file.path, path, missing);
+  });
   if (known != nullptr) return static_cast<std::uint32_t>(known - files_.data()) + 1;
   return add({name, path, read_file(path)});
 }

@@ -1,4 +1,4 @@
-#include "linkcheck/subject/tree_build.h"
+
 #include "rules/checks/checks.h"
 
 namespace rules {
@@ -12,14 +12,13 @@ const Rule kArchMismatch{
 void check_arch(Replay& replay, Findings& findings) {
   Build& build = replay.build();
   const std::string arch = replay.editor().value_of("ARCH");
-  TreeBuild* tree = build.tree();
-  if (arch == build.arch() || (tree == nullptr && arch.empty()) ||
-      !base_name(replay.subject().path).starts_with("Make.")) {
+  const MakeReplay* make = build.make();
+  if (arch == build.arch() || (make == nullptr && arch.empty()) ||
+      !base_name(replay.subject().path).starts_with("Make."))
     return;
-  }
-  Root& root = replay.machine().root();
-  const bool fails = tree != nullptr && !(root.is_folder(folder_of(tree->path_of("HPLlib"))) &&
-                                          root.is_folder(tree->path_of("BINdir")));
+  const bool fails = make != nullptr && std::ranges::any_of(make->faults, [](const MakeFault& fault) {
+                       return fault.kind == MakeFault::Kind::NoOutputFolder;
+                     });
   const Editor& editor = replay.editor();
   findings.push_back(
       {.rule = &kArchMismatch,

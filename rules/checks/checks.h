@@ -13,6 +13,7 @@ namespace rules {
 
 // Checks that look for a fault by themselves. rules/examine/order.cpp says when each runs.
 void check_arch(Replay& replay, Findings& findings);
+void check_bare_words(Replay& replay, Findings& findings);
 void check_blas_integers(Replay& replay, Findings& findings);
 void check_blas_speed(Replay& replay, Findings& findings);
 void check_characters(Replay& replay, Findings& findings);
@@ -22,9 +23,11 @@ void check_driver_version(Replay& replay, Findings& findings);
 void check_duplicates(Replay& replay, Findings& findings);
 void check_execute_permission(Replay& replay, Findings& findings);
 void check_fixed_addresses(Replay& replay, Findings& findings);
+void check_foreign_toolkit(Replay& replay, Findings& findings);
+void check_foreign_wrappers(Replay& replay, Findings& findings);
 void check_gpu_code(Replay& replay, Findings& findings);
 void check_gpu_shim(Replay& replay, Findings& findings);
-void check_headers(Replay& replay, Findings& findings);
+
 void check_interpreter(Replay& replay, Findings& findings);
 void check_launcher(Replay& replay, Findings& findings);
 void check_leftovers(Replay& replay, Findings& findings);
@@ -51,6 +54,7 @@ void explain_by_link_order(Replay& replay, Unexplained& symbols, Findings& findi
 void explain_by_missing_library(Replay& replay, Unexplained& symbols, Findings& findings);
 void explain_by_missing_object(Replay& replay, Unexplained& symbols, Findings& findings);
 void explain_by_other_install(Replay& replay, Unexplained& symbols, Findings& findings);
+void explain_by_own_archive(Replay& replay, Unexplained& symbols, Findings& findings);
 void explain_by_spelling(Replay& replay, Unexplained& symbols, Findings& findings);
 
 // Inputs of a link that are missing or unusable. The caller fills in the span, the files and the subject.
@@ -83,10 +87,18 @@ bool explain_by_twins(Replay& replay, std::size_t index, const Strings& unresolv
 Finding unresolved_symbols(Replay& replay, std::size_t object, const Strings& symbols);
 Finding stub_libcuda(const LibrarySearch& libcuda);
 Finding forced_compat_libcuda(const std::string& version, const std::string& driver);
-Finding no_shim_toolkit(const std::string& folder, const CudaToolkit& toolkit);
-Finding shim_of_another_toolkit(const std::string& folder, const CudaToolkit& toolkit);
-Finding no_shim_compiler(const std::string& tool);
-Finding shim_of_another_mpi(const std::string& tool, const Family& used, const Family& wanted);
+
+// Steps of a build that fail.
+bool is_missing(Replay& replay, const BuildTool& tool);
+Finding make_fails(Replay& replay, const MakeFault& fault);
+Finding missing_in_makefile(Replay& replay, const MakeFault& fault);
+Finding no_output_folder(Replay& replay, const std::string& variable, const std::string& path);
+Finding missing_header(Replay& replay, const FailedCompile& failed);
+Finding compile_error(Replay& replay, const FailedCompile& failed);
+Finding removed_mpi_calls(Replay& replay, const Strings& names);
+Finding removed_cuda_calls(Replay& replay, const Strings& names);
+Finding library_not_found_by(Replay& replay, const SideLink& link, const InputProblem& problem);
+Finding side_link_fails(const SideLink& link);
 
 // Faults that leave nothing to replay.
 Finding damaged_program(const std::string& name, const File& file);

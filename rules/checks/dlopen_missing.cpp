@@ -1,6 +1,8 @@
 // GPU shims that open a host BLAS by a name that is fixed in their source.
+#include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/replay/blas_in_use.h"
-#include "linkcheck/subject/tree_build.h"
+#include "linkcheck/subject/c_source.h"
+#include "linkcheck/subject/products.h"
 #include "rules/checks/checks.h"
 
 namespace rules {
@@ -33,14 +35,20 @@ bool names_a_blas(std::string_view text) {
   return family != nullptr && family->role == Role::Blas;
 }
 
-Opens opens_in_source(const GpuShim& shim) {
+/// A shim that the build will make has no strings to read yet.
+Opens opens_in_sources(Replay& replay) {
   Opens opens;
-  for (const GpuShim::Source& source : shim.sources) {
-    for (const CallInSource& call : source.outline.calls) {
-      if (call.function == "dlopen" && names_a_blas(call.first_string))
-        opens.libraries.push_back({call.first_string, source.path, call.line});
-      if (call.function == "dlsym" && !blas_routine_of(call.first_string).empty())
-        opens.symbols.push_back({call.first_string, source.path, call.line});
+  for (const CompileCommand& compile : replay.build().compiles()) {
+    for (const std::string& source : compile.sources) {
+      if (!has_text(replay.machine().files().open(source).bytes, "dlopen")) continue;
+      Compilation edited{compile.command, edited_copy_of(replay.machine(), replay.subject(), source)};
+      append(edited.compiler.arguments, parse_arguments({{"-I" + folder_of(source), {}}}));
+      for (const CallInSource& call : outline(replay.machine().preprocess({edited})[0]->code).calls) {
+        if (call.function == "dlopen" && names_a_blas(call.first_string))
+          opens.libraries.push_back({call.first_string, source, call.line});
+        if (call.function == "dlsym" && !blas_routine_of(call.first_string).empty())
+          opens.symbols.push_back({call.first_string, source, call.line});
+      }
     }
   }
   return opens;
@@ -83,12 +91,13 @@ void propose_names(Replay& replay, std::size_t shim, const Opens& opens, Finding
   const std::optional<BlasLibrary> blas = replacement(replay, shim);
   if (!blas) return;
   Strings changes;
+  std::vector<SourceEdit> edits;
   const auto change = [&](const Literal& literal, const std::string& to) {
     if (to == literal.text) return;
     add_once(changes, sformat("\"{}\" to \"{}\"", literal.text, to));
     if (!literal.file.empty()) {
-      finding.source_edits.push_back({literal.file, literal.line, '"' + literal.text + '"',
-                                      '"' + replace_all(replace_all(to, "\\", "\\\\"), "\"", "\\\"") + '"'});
+      edits.push_back({literal.file, literal.line, '"' + literal.text + '"',
+                       '"' + replace_all(replace_all(to, "\\", "\\\\"), "\"", "\\\"") + '"'});
     }
   };
   for (const Literal& library : opens.libraries) change(library, blas->path);
@@ -101,6 +110,7 @@ void propose_names(Replay& replay, std::size_t shim, const Opens& opens, Finding
     if (defined != nullptr) change(symbol, *defined);
   }
   finding.advice = sformat("in the shim's source, change {}; then rebuild it", join(changes, ", and "));
+  finding.candidates = offer({{.summary = finding.advice, .source_edits = edits}});
 }
 
 void check_shim(Replay& replay, std::size_t index, const Opens& opens, Findings& findings) {
@@ -138,13 +148,11 @@ void check_opened_libraries(Replay& replay, Findings& findings) {
     const LoadedObject& object = load->objects[index];
     // A BLAS that opens its own parts knows where they are.
     const Family* family = family_of_name(object.name);
-    if (object.file == nullptr || (family != nullptr && family->id != "fermi") ||
+    if (object.file == nullptr || (family != nullptr && family->id != kFermi.shim_family) ||
         !object.binary->defines("dgemm_") || !object.binary->imports_any("dlopen")) {
       continue;
     }
-    const Opens opens = object.file->planned && replay.build().tree() != nullptr
-                            ? opens_in_source(*replay.build().tree()->shim())
-                            : opens_in_binary(*object.binary);
+    const Opens opens = object.file->planned ? opens_in_sources(replay) : opens_in_binary(*object.binary);
     if (!opens.libraries.empty()) check_shim(replay, index, opens, findings);
   }
 }

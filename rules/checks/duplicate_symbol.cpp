@@ -1,4 +1,5 @@
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 
 namespace rules {
 
@@ -32,6 +33,9 @@ void check_duplicates(Replay& replay, Findings& findings) {
                         .files = {first.path, second.path},
                         .subject = subject,
                         .blame = second.item.span});
+    if (second.file->planned && !replay.build().compiles().empty())
+      findings.back().candidates =
+          offer(add_compile_flags(replay, replay.build().compiles()[0], Setting::Defines, {"-fcommon"}));
   }
 }
 

@@ -1,6 +1,8 @@
 #include "linkcheck/knowledge/compilers.h"
 #include "linkcheck/knowledge/cuda.h"
+#include "linkcheck/replay/blas_in_use.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
 namespace rules {
@@ -27,6 +29,11 @@ Fixes mkl_by_name(Replay& replay, const Argument& flag) {
                                                                                           : fixes.end(),
                  fix);
   }
+  if (replay.options().blas.empty()) return fixes;
+  for (Fix& fix : blas_replacements(replay, blas_calls(replay))) {
+    append(fix.edits, replace_everywhere(replay, flag, {}));
+    fixes.push_back(std::move(fix));
+  }
   return fixes;
 }
 
@@ -35,7 +42,7 @@ std::vector<Strings> equivalents(Replay& replay, const Rejection& rejection) {
   const std::string& flag = rejection.argument.text;
   const std::optional<Strings> for_gcc = gcc_equivalent(flag);
   if (dialect_of(rejection.tool) != Dialect::Nvcc)
-    return for_gcc ? std::vector<Strings>{*for_gcc} : std::vector<Strings>();
+    return {for_gcc.value_or(Strings())};  // A flag that this compiler has no word for only tunes another.
   if (flag.starts_with("-Wl,")) return {{"-Xlinker", flag.substr(4)}};
   if (!matches_any("*sm_* *compute_*", flag)) {
     const Strings host = for_gcc.value_or(Strings{flag});
@@ -57,7 +64,7 @@ Fixes fixes_for(Replay& replay, const Rejection& rejection) {
   Fixes fixes;
   for (const Strings& words : equivalents(replay, rejection)) {
     fixes.push_back({.summary = words.empty() ? "remove it" : sformat("write `{}`", join(words)),
-                     .edits = {replay.editor().replace(rejection.argument.span, words)},
+                     .edits = replace_everywhere(replay, rejection.argument, words),
                      .brings_libraries = true});
   }
   return fixes;
@@ -97,13 +104,15 @@ void check_driver_flags(Replay& replay, Findings& findings) {
     report(replay, rejection, compiles ? Stage::Compile : Stage::Link, findings);
   }
   // The preprocessor costs ten dry runs, so it waits until the flags that are about to change have changed.
-  if (std::any_of(by_driver.begin(), by_driver.end(), [](const Rejection& rejection) {
-        return rejection.argument.span && gcc_equivalent(rejection.argument.text);
-      })) {
+  if (std::any_of(by_driver.begin(), by_driver.end(),
+                  [](const Rejection& rejection) { return static_cast<bool>(rejection.argument.span); })) {
     return;
   }
   std::vector<Rejection> rejected;
-  if (const Preprocessed* source = replay.build().probe()) rejected = source->rejected;
+  std::vector<Compilation> compilations;
+  for (const CompileCommand& compile : replay.build().compiles())
+    compilations.push_back({compile.command, "<stddef.h>"});
+  for (const auto& source : replay.machine().preprocess(compilations)) append(rejected, source->rejected);
   if (std::optional<Command> nvcc = replay.build().gpu_compile();
       nvcc && replay.editor().span_of(Setting::GpuFlags))
     replay.machine().toolchain.ask_driver(*nvcc, {"-dryrun", "-c", "solver.cu"}, rejected);

@@ -1,4 +1,5 @@
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/input_fixes.h"
 
 namespace rules {
@@ -31,12 +32,30 @@ Finding library_not_found(Replay& replay, const InputProblem& problem) {
   Finding finding{.rule = &kLibraryNotFound,
                   .message = sformat("`{}` matches no file in the folders that the linker searches",
                                      problem.item.spelling()),
-                  .advice = how_to_get(problem),
+                  .advice = how_to_get(replay, problem),
                   .candidates = [&replay, problem] { return fixes_for_missing_library(replay, problem); }};
   if (const Argument* dead = dead_folder_for(replay, problem.item.span))
     finding.notes.push_back(sformat("the folder of `{}` does not exist", dead->text));
   note_run_time_copy(replay, problem.item.name, finding);
   return finding;
+}
+
+Finding library_not_found_by(Replay& replay, const SideLink& link, const InputProblem& problem) {
+  const std::string word = problem.item.spelling();
+  const std::string& makefile = link.step->makefile;
+  Fixes fixes;
+  for (const InstalledLibrary& copy : replay.providers().named(problem.item.name)) {
+    const std::string flag = replay.editor().spell({"-L" + folder_of(copy.path)});
+    fixes.push_back({.summary = sformat("add `{}` there", flag),
+                     .source_edits = replace_in(replay, makefile, " -shared", " -shared " + flag)});
+  }
+  return {.rule = &kLibraryNotFound,
+          .message =
+              sformat("`{}` in {} matches no file in the folders that the linker searches", word, makefile),
+          .advice = how_to_get(replay, problem),
+          .files = {word, makefile},
+          .subject = sformat("{} {}", base_name(link.step->output), word),
+          .candidates = offer(fixes)};
 }
 
 }  // namespace rules

@@ -1,6 +1,7 @@
 #include <map>
 #include "linkcheck/replay/blas_in_use.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/shared_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
@@ -82,6 +83,20 @@ Fixes with_usual_spelling(Replay& replay, const Group& group) {
   return fixes;
 }
 
+/// Some flags make the compiler call a runtime of its own, which the same flag brings into the link.
+Fixes repeat_compile_flags(Replay& replay, const Group& group) {
+  Strings flags;
+  for (const Argument* flag :
+       replay.arguments("-fsanitize=* --coverage -fprofile-arcs -fprofile-generate* -fopenmp* -qopenmp")) {
+    if (!replay.command()->has(flag->text)) add_once(flags, flag->text);
+  }
+  if (flags.empty() && group.owner.role == Role::OpenMp && !replay.build().compiles().empty())
+    flags = {"-fopenmp"};
+  if (flags.empty()) return {};
+  return {{.summary = sformat("link with `{}`", join(flags)),
+           .edits = {replay.editor().add(Setting::LinkFlags, flags)}}};
+}
+
 Fixes fixes_for(Replay& replay, const Group& group) {
   if (group.owner.role == Role::Mpi) return mpi_replacements(replay);
   const Editor& editor = replay.editor();
@@ -91,7 +106,9 @@ Fixes fixes_for(Replay& replay, const Group& group) {
     const Family* family = input.item.span ? family_of_name(base_name(input.path)) : nullptr;
     return family != nullptr && family->role == Role::Blas;
   });
-  Fixes fixes;
+  Fixes fixes =
+      group.owner.known() && group.owner.role != Role::OpenMp ? Fixes() : repeat_compile_flags(replay, group);
+  if (group.symbols[0].name.starts_with("_Z")) append(fixes, use_c_compiler(replay));
   for (const Provider& provider : group.providers) {
     const std::string option = option_needed(replay, provider.family);
     if (group.owner.role == Role::Blas && blas_is_linked &&
@@ -173,10 +190,38 @@ std::string advice_for(Replay& replay, const Group& group) {
   const std::span<const Family> all = families();
   if (family == nullptr)
     family = find_first(all, [&](const Family& candidate) { return candidate.role == group.owner.role; });
-  return install_advice(*family);
+  const std::vector<Provider> installed = replay.providers().of_family(*family, {});
+  if (installed.empty()) return install_advice(*family);
+  if (replay.providers().of_family(*family, {first.name}).empty())
+    return sformat("the installed {} in {} lacks `{}`; it needs another build or release", family->name,
+                   folder_of(installed[0].path()), first.name);
+  return "link " + installed[0].path();
 }
 
 }  // namespace
+
+void explain_by_own_archive(Replay& replay, Unexplained& symbols, Findings& findings) {
+  const Editor& editor = replay.editor();
+  if (symbols.empty() || replay.build().make() == nullptr) return;
+  const File& archive = replay.files().open(join_path(replay.command()->folder, editor.value_of("HPLlib")));
+  const Unexplained claimed =
+      claim(symbols, [&](const UndefinedSymbol& symbol) { return archive.defines(symbol.name); });
+  if (claimed.empty()) return;
+  const Span libraries = editor.value_span("HPL_LIBS");
+  const bool is_empty = libraries.begin == libraries.end;
+  findings.push_back(
+      {.rule = &kMissingLibrary,
+       .message = "HPL's own library is not on the link line",
+       .span = libraries,
+       .symbols = names_of(claimed),
+       .files = {archive.real_path},
+       .subject = "HPLlib",
+       .candidates =
+           offer({{.summary = is_empty ? "set HPL_LIBS = $(HPLlib) $(LAlib) $(MPlib)"
+                                       : "start HPL_LIBS with `$(HPLlib)`",
+                   .edits = is_empty ? editor.set_variable("HPL_LIBS", "$(HPLlib) $(LAlib) $(MPlib)")
+                                     : std::vector{editor.insert_before(libraries, "$(HPLlib)")}}})});
+}
 
 void explain_by_missing_library(Replay& replay, Unexplained& symbols, Findings& findings) {
   for (int searches_left = kMostOpenSearches; !symbols.empty();) {

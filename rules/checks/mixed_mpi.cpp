@@ -1,6 +1,7 @@
 #include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/replay/mpi_in_use.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
 namespace rules {
@@ -64,12 +65,27 @@ void check_mpi_mixture(Replay& replay, Findings& findings) {
   findings.push_back(std::move(finding));
 }
 
-Finding shim_of_another_mpi(const std::string& tool, const Family& used, const Family& wanted) {
-  return {.rule = &kMixedMpi,
-          .stage = Stage::Run,
-          .message = sformat(
-              "src/cuda/Makefile compiles the GPU shim with `{}`, which is {}'s, but HPL is compiled for {}",
-              tool, used.name, wanted.name)};
+/// A fork's makefile may name `mpicc` itself, whatever the Make.<arch> says.
+void check_foreign_wrappers(Replay& replay, Findings& findings) {
+  for (const CompileCommand& compile : replay.build().compiles()) {
+    const Word& tool = compile.command.tool;
+    if (tool.span || compile.makefile.empty() || dialect_of(tool.text) != Dialect::MpiWrapper) continue;
+    const Family* used = family_of_wrapper(replay.machine(),
+                                           find_program(tool.text, compile.command.environment).value_or(""));
+    const Family* wanted = compiled_for(replay);
+    if (used == nullptr || wanted == nullptr || used == wanted || !findings.empty()) continue;
+    const std::string right = replay.editor().spell(compiler_for_mpi_code(replay));
+    findings.push_back(
+        {.rule = &kMixedMpi,
+         .stage = Stage::Run,
+         .message = sformat("{} compiles with `{}`, which is {}'s, but HPL is compiled for {}",
+                            compile.makefile, tool.text, used->name, wanted->name),
+         .advice = sformat("write `{}` there", right),
+         .files = {compile.makefile},
+         .subject = "shim compiler",
+         .candidates = offer({{.summary = sformat("write `{}` there", right),
+                               .source_edits = replace_in(replay, compile.makefile, tool.text, right)}})});
+  }
 }
 
 }  // namespace rules

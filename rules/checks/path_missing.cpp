@@ -1,6 +1,10 @@
+#include "linkcheck/knowledge/hpl.h"
+#include "linkcheck/machine/folders.h"
 #include "linkcheck/subject/tree_build.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/input_fixes.h"
+#include "rules/fixes/shared_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
 namespace rules {
@@ -18,91 +22,115 @@ const Rule kPathMissing{
 namespace {
 
 /// A -I that names no folder and whose text matches, which is most likely the one that was meant to serve.
-const Argument* dead_include(Replay& replay, std::string_view patterns) {
-  const Command& compile = replay.build().compiles()[0].command;
+const Argument* dead_include(Replay& replay, const Command& compile, std::string_view patterns) {
   return find_first(compile.arguments, [&](const Argument& argument) {
-    return argument.text.starts_with("-I") && argument.text.ends_with("include") &&
+    return argument.span && argument.text.starts_with("-I") && argument.text.ends_with("include") &&
            matches_any(patterns, to_lower(argument.text +
                                           std::string(replay.subject().sources.text_of(argument.span)))) &&
            !replay.machine().root().is_folder(join_path(compile.folder, argument.text.substr(2)));
   });
 }
 
-Fixes add_include(Replay& replay, const Argument* dead, const std::string& flag,
-                  std::string needs_option = {}) {
+/// The settings that every compile should share, if this one lacks them.
+Fixes add_shared_settings(Replay& replay, const CompileCommand& compile) {
   const Editor& editor = replay.editor();
-  if (dead != nullptr) {
-    return {{.summary = sformat("write `{}`", flag),
-             .edits = {editor.replace(dead->span, {flag})},
-             .needs_option = std::move(needs_option)}};
-  }
-  return {{.summary = sformat("add `{}`", flag), .edits = {editor.add(Setting::Includes, {flag})}}};
+  const std::vector<const Reference*> used =
+      editor.references_under(editor.value_span(compile.flags_variable));
+  const bool has_them =
+      std::ranges::any_of(used, [](const Reference* reference) { return reference->name == "HPL_DEFS"; });
+  if (has_them || compile.flags_variable.empty() || !editor.value_span("HPL_DEFS")) return {};
+  return {{.summary = sformat("add `$(HPL_DEFS)` to {}", compile.flags_variable),
+           .edits = {editor.append_to(compile.flags_variable, "$(HPL_DEFS)")}}};
 }
 
-void report_header(Replay& replay, const std::string& header, Findings& findings) {
+/// Where a header is installed: in the tree, in the CUDA toolkit, or under a prefix that has libraries.
+Strings folders_with(Replay& replay, const std::string& header) {
+  Strings folders;
+  if (const TreeBuild* tree = replay.build().tree()) folders.push_back(tree->top() + "/include");
+  if (const CudaToolkit* toolkit = replay.build().cuda()) folders.push_back(toolkit->include);
+  for (const std::string& prefix :
+       install_prefixes(replay.machine().root(), replay.options(), replay.build().sysroot()))
+    append(folders, {prefix + "/include", prefix + "/include/mkl", prefix + "/include/openblas"});
+  std::erase_if(folders, [&](const std::string& folder) {
+    return !replay.machine().root().is_file(join_path(folder, header));
+  });
+  return folders;
+}
+
+Fixes fixes_for_header(Replay& replay, const FailedCompile& failed, const Argument* dead) {
+  const std::string& header = failed.missing_header;
+  Fixes fixes = add_shared_settings(replay, *failed.compile);
+  if (header == "mpi.h") append(fixes, mpi_replacements(replay));
+  if (header == "vsip.h" && !replay.options().blas.empty())
+    append(fixes, respell_blas_calls(replay, "dgemm_"));
+  for (const std::string& folder : header == "mpi.h" ? Strings() : folders_with(replay, header)) {
+    const TreeBuild* tree = replay.build().tree();
+    const std::string flag =
+        tree != nullptr && folder == tree->top() + "/include" && !failed.compile->flags_variable.empty()
+            ? "-I../../../include"
+            : "-I" + folder;
+    if (dead == nullptr) {
+      append(fixes, add_compile_flags(replay, *failed.compile, Setting::Includes, {flag}));
+    } else {
+      fixes.push_back({.summary = sformat("write `{}`", flag),
+                       .edits = replace_everywhere(replay, *dead, {flag}),
+                       .needs_option = option_needed(replay, family_of_header(header), dead->span)});
+    }
+  }
+  return fixes;
+}
+
+}  // namespace
+
+Finding missing_header(Replay& replay, const FailedCompile& failed) {
   const Editor& editor = replay.editor();
-  Build& build = replay.build();
+  const std::string& header = failed.missing_header;
+  const Family* family = family_of_header(header);
   Finding finding{.rule = &kPathMissing,
                   .stage = Stage::Compile,
                   .message = sformat("the compiler finds no {}", header),
-                  .span = editor.span_of(Setting::CompileFlags),
+                  .span = editor.value_span(failed.compile->flags_variable),
                   .advice = "add the -I for its folder",
                   .files = {header},
                   .subject = header};
   const Argument* dead = nullptr;
   if (header == "mpi.h") {
-    dead = dead_include(replay, "*mpi* *mpdir*");
+    dead = dead_include(replay, failed.compile->command, "*mpi* *mpdir*");
     finding.span = editor.span_of(Setting::MpiIncludes) ? editor.span_of(Setting::MpiIncludes)
-                                                        : build.tools()[0].command.tool.span;
-    const Family* family = chosen_family(replay, Role::Mpi);
-    finding.advice = install_advice(family != nullptr ? *family : *family_with_id("mpich"));
-    finding.candidates = [&replay] { return mpi_replacements(replay); };
-  } else if (header.starts_with("cu")) {
-    dead = dead_include(replay, "*cuda*");
-    finding.advice = install_advice(*family_with_id("cudart"));
-    const std::string option =
-        option_needed(replay, family_with_id("cudart"), dead != nullptr ? dead->span : Span());
-    if (build.cuda() != nullptr)
-      finding.candidates = offer(add_include(replay, dead, "-I" + build.cuda()->include, option));
-  } else if (replay.build().tree() != nullptr &&
-             replay.machine().root().exists(replay.build().tree()->top() + "/include/" + header)) {
-    if (replay.build().tree()->path_of("TOPdir") != replay.build().tree()->top()) return;  // Only a symptom.
-    finding.candidates = offer(add_include(replay, nullptr, "-I../../../include"));
+                                                        : failed.compile->command.tool.span;
+    family = chosen_family(replay, Role::Mpi);
+    if (family == nullptr) family = family_with_id("mpich");
+    if (find_mpi_installs(replay.machine(), replay.build().sysroot(), replay.build().target()).empty())
+      finding.advice = install_advice(*family);
+  } else if (family != nullptr) {
+    dead = dead_include(replay, failed.compile->command,
+                        family->in_cuda_toolkit ? "*cuda*" : sformat("*{}*", family->id));
+    if (folders_with(replay, header).empty()) finding.advice = install_advice(*family);
   }
   if (dead != nullptr) {
     finding.span = dead->span;
     finding.label = sformat("{} does not exist", dead->text.substr(2));
     note_unset_variable(replay, dead->span, finding);
   }
-  findings.push_back(std::move(finding));
+  finding.candidates = [&replay, failed, dead] { return fixes_for_header(replay, failed, dead); };
+  return finding;
 }
 
-/// make creates lib/ARCH and bin/ARCH, and no other folder.
-void check_output_folders(Replay& replay, TreeBuild& tree, Findings& findings) {
-  if (tree.path_of("TOPdir") != tree.top() || tree.makefile().value_of("ARCH") != tree.arch()) return;
-  const Editor& editor = replay.editor();
-  for (const auto& [variable, made, usual] : {std::tuple{"HPLlib", "lib", "$(TOPdir)/lib/$(ARCH)/libhpl.a"},
-                                              {"BINdir", "bin", "$(TOPdir)/bin/$(ARCH)"}}) {
-    const std::string path = tree.path_of(variable);
-    const std::string folder = made == std::string_view("lib") ? folder_of(path) : path;
-    if (folder == sformat("{}/{}/{}", tree.top(), made, tree.arch()) ||
-        replay.machine().root().is_folder(folder)) {
-      continue;
-    }
-    findings.push_back(
-        {.rule = &kPathMissing,
-         .stage = Stage::Make,
-         .message =
-             sformat("{} lies in {}, which does not exist and which make does not create", variable, folder),
-         .span = editor.value_span(variable),
-         .files = {path},
-         .subject = variable,
-         .candidates = offer({{.summary = sformat("set {} = {}", variable, usual),
-                               .edits = editor.set_variable(variable, usual)}})});
-  }
+Finding no_output_folder(Replay& replay, const std::string& variable, const std::string& path) {
+  const std::string usual = usual_value_of(variable);
+  return {.rule = &kPathMissing,
+          .stage = Stage::Make,
+          .message = sformat("{} lies in {}, which does not exist and which make does not create", variable,
+                             folder_of(path)),
+          .span = replay.editor().value_span(variable),
+          .files = {path},
+          .subject = variable,
+          .candidates = offer({{.summary = sformat("set {} = {}", variable, usual),
+                                .edits = replay.editor().set_variable(variable, usual)}})};
 }
 
-void check_output_of_command(Replay& replay, Findings& findings) {
+void check_output_folder(Replay& replay, Findings& findings) {
+  if (replay.link() == nullptr) return;
   const std::string folder = folder_of(replay.link()->line.output_path);
   if (replay.files().root().is_folder(join_path(replay.link()->folder, folder))) return;
   const std::vector<const Argument*> outputs = replay.arguments("-o?*");
@@ -114,27 +142,12 @@ void check_output_of_command(Replay& replay, Findings& findings) {
                       .subject = "output"});
 }
 
-}  // namespace
-
-void check_headers(Replay& replay, Findings& findings) {
-  const std::vector<const Preprocessed*> sources = replay.build().sources();
-  const auto* failed =
-      find_first(sources, [](const Preprocessed* source) { return !source->missing_header.empty(); });
-  if (failed != nullptr) report_header(replay, (*failed)->missing_header, findings);
-}
-
-void check_output_folder(Replay& replay, Findings& findings) {
-  if (replay.link() == nullptr) return;
-  if (TreeBuild* tree = replay.build().tree()) return check_output_folders(replay, *tree, findings);
-  check_output_of_command(replay, findings);
-}
-
 Finding missing_file(Replay& replay, const InputProblem& problem) {
-  return {
-      .rule = &kPathMissing,
-      .message = problem.path + " does not exist",
-      .advice = problem.path.ends_with(".o") ? "compile it first, or correct its path" : how_to_get(problem),
-      .candidates = [&replay, problem] { return fixes_for_missing_file(replay, problem); }};
+  return {.rule = &kPathMissing,
+          .message = problem.path + " does not exist",
+          .advice = problem.path.ends_with(".o") ? "compile it first, or correct its path"
+                                                 : how_to_get(replay, problem),
+          .candidates = [&replay, problem] { return fixes_for_missing_file(replay, problem); }};
 }
 
 void blame_unset_variable(const Reference& variable, Finding& finding) {
@@ -157,12 +170,6 @@ Finding no_sysroot_for(const Processor& processor) {
                         "$VERSION_CODENAME)\" sysroot-{1}; "
                         "then pass --sysroot sysroot-{1}",
                         processor.debian_name, processor.name)};
-}
-
-Finding no_shim_toolkit(const std::string& folder, const CudaToolkit& toolkit) {
-  return {.rule = &kPathMissing,
-          .message = sformat("src/cuda/Makefile takes CUDA from {}, but the toolkit is in {}",
-                             folder_of(folder), toolkit.home)};
 }
 
 }  // namespace rules

@@ -1,5 +1,5 @@
-#include "linkcheck/subject/tree_build.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 
 namespace rules {
 
@@ -11,38 +11,37 @@ const Rule kRemovedMpiApi{
     "Compile with -DHPL_NO_MPI_DATATYPE, which leaves those calls out, or move to HPL 2.3.",
     "Downgrading MPI."};
 
+Finding removed_mpi_calls(Replay& replay, const Strings& names) {
+  std::vector<const RemovedCall*> calls;
+  for (const std::string& name : names) calls.push_back(removed_from_mpi(name));
+  return {.rule = &kRemovedMpiApi,
+          .stage = Stage::Compile,
+          .message = sformat("this HPL calls {}, which this MPI no longer has", join(names, " and ")),
+          .span = replay.editor().span_of(Setting::Defines),
+          .advice = "compile with -DHPL_NO_MPI_DATATYPE, which leaves those calls out",
+          .symbols = names,
+          .symbols_in_message = names.size(),
+          .candidates = [&replay, calls] {
+            Fixes fixes{{.summary = "add `-DHPL_NO_MPI_DATATYPE`, which leaves those calls out",
+                         .edits = {replay.editor().add(Setting::Defines, {"-DHPL_NO_MPI_DATATYPE"})}}};
+            append(fixes, call_successors(replay, calls));
+            return fixes;
+          }};
+}
+
 void check_mpi_calls(Replay& replay, Findings& findings) {
-  if (replay.build().tree() == nullptr) return;
-  TreeBuild& tree = *replay.build().tree();
-  const Preprocessed& source = *tree.probe();
-  Strings removed;
-  bool still_declared = true;
-  for (const std::string name : {"MPI_Address", "MPI_Type_struct"}) {
-    // Open MPI makes each a macro that expands to a failing assertion, whose message names it.
-    const bool used = std::any_of(source.code.begin(), source.code.end(),
-                                  [&](const Preprocessed::Line& line) { return has_text(line.text, name); });
-    if (used) removed.push_back(name);
-    still_declared = still_declared && !source.defines(name);
+  if (replay.build().make() == nullptr || replay.link() == nullptr) return;
+  Strings names;
+  for (const LinkSymbol& symbol : replay.link()->symbols.all()) {
+    if (symbol.used_by_object() && symbol.defined() && removed_from_mpi(symbol.name) != nullptr)
+      names.emplace_back(symbol.name);
   }
-  if (removed.empty()) return;
-  const Editor& editor = replay.editor();
-  Finding finding{
-      .rule = &kRemovedMpiApi,
-      .stage = Stage::Compile,
-      .message = sformat("this HPL calls {}, which this MPI no longer has", join(removed, " and ")),
-      .span = editor.span_of(Setting::Defines),
-      .symbols = removed,
-      .symbols_in_message = removed.size(),
-      .files = {tree.datatype_source(), source.header("mpi.h")},
-      .candidates = offer({{.summary = "add `-DHPL_NO_MPI_DATATYPE`, which leaves those calls out",
-                            .edits = {editor.add(Setting::Defines, {"-DHPL_NO_MPI_DATATYPE"})}}})};
-  if (still_declared) {
-    finding.severity = Severity::Note;
-    finding.message = sformat("this HPL calls {}; this MPI still has them, but a default Open MPI 4 does not",
-                              join(removed, " and "));
-    finding.advice = "-DHPL_NO_MPI_DATATYPE leaves those calls out";
-  }
-  findings.push_back(std::move(finding));
+  if (names.empty()) return;
+  Finding& finding = findings.emplace_back(removed_mpi_calls(replay, names));
+  finding.severity = Severity::Note;
+  finding.message = sformat("this HPL calls {}; this MPI still has them, but a default Open MPI 4 does not",
+                            join(names, " and "));
+  finding.advice = "-DHPL_NO_MPI_DATATYPE leaves those calls out";
 }
 
 }  // namespace rules

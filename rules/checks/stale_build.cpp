@@ -19,9 +19,8 @@ namespace {
 /// Reports the leftovers with their removal as the fix. Those that lie behind a symbolic link may belong to
 /// another tree, so then the user has to decide.
 void report(Replay& replay, Finding finding, Fix removal, Findings& findings) {
-  const std::string* outside = find_first(finding.files, [&](const std::string& path) {
-    return replay.machine().root().resolve(folder_of(path)).path != folder_of(path);
-  });
+  const std::string* outside = find_first(
+      finding.files, [&](const std::string& path) { return !is_inside(path, replay.build().tree()->top()); });
   finding.rule = &kStaleBuild;
   finding.stage = Stage::Make;
   if (outside == nullptr) {
@@ -43,10 +42,9 @@ Strings not_yet_removed(Replay& replay, Strings paths) {
 /// The Make.inc entries of one type that the leaves have, unless make replaces them itself.
 Strings make_incs(Replay& replay, TreeBuild& tree, FileType type) {
   Strings paths;
-  if (matches_any("*-f* *-sf* *-snf* cp cp?-* */cp", tree.top_makefile().value_of("LN_S"))) return paths;
-  Root& root = replay.machine().root();
-  for (const std::string& leaf : tree.existing_leaves()) {
-    if (root.entry(root.resolve(leaf).path + "/Make.inc").type == type) paths.push_back(leaf + "/Make.inc");
+  for (const MakeStep& step : tree.make()->steps) {
+    const bool stays = !step.overwrites && base_name(step.output) == "Make.inc";
+    if (stays && replay.machine().root().entry(step.output).type == type) add_once(paths, step.output);
   }
   return not_yet_removed(replay, paths);
 }
@@ -83,7 +81,7 @@ void check_copies(Replay& replay, TreeBuild& tree, Findings& findings) {
       .files = copies,
       .subject = "copies"};
   Fix fix;
-  if (replay.subject().edited || tree.topdir_in(*differing) != tree.top()) {
+  if (replay.subject().edited || !tree.leads_to_top(tree.topdir_in(*differing))) {
     finding.severity = Severity::Error;
     fix.summary = sformat("remove {}; make creates links in their place",
                           counted(copies.size(), "Make.inc copy", "Make.inc copies"));
@@ -99,20 +97,20 @@ void check_products(Replay& replay, TreeBuild& tree, Findings& findings) {
   FileSet& files = replay.machine().files();
   Root& root = files.root();
   const auto is_foreign = [&](const std::string& path) {
-    return files.open(path).target && files.open(path).target != tree.target();
+    return files.open(path).target && tree.target() && files.open(path).target != tree.target();
   };
-  Strings leftovers = products_of_make(tree, files);
+  Strings leftovers = products_of_make(*tree.make(), files);
   const std::int64_t changed = root.resolve(replay.subject().path).entry.modified;
   const bool old = std::ranges::any_of(not_yet_removed(replay, leftovers), [&](const std::string& path) {
     return replay.subject().edited || root.resolve(path).entry.modified < changed;
   });
   // A GPU shim is compiled without Make.<arch>, so only the wrong processor makes its objects stale.
-  std::ranges::copy_if(objects_made_in(tree.top() + "/src/cuda", files), std::back_inserter(leftovers),
-                       is_foreign);
+  std::ranges::copy_if(independent_objects(*tree.make(), files), std::back_inserter(leftovers), is_foreign);
   leftovers = not_yet_removed(replay, leftovers);
   const std::string* foreign = find_first(leftovers, is_foreign);
-  const bool never_relinks =
-      contains(leftovers, tree.leaf() + "/dexe.grd") && !root.exists(tree.path_of("BINdir") + "/xhpl");
+  const bool never_relinks = tree.program() != nullptr &&
+                             contains(leftovers, tree.program()->command.folder + "/dexe.grd") &&
+                             !root.exists(tree.program()->output);
   if (foreign == nullptr && !old && !never_relinks) return;
 
   Finding finding{.files = leftovers, .subject = "products"};

@@ -22,6 +22,8 @@ void check_trailing_blanks(Replay& replay, Findings& findings) {
   std::vector<Span> words;
   for (const BuildTool& tool : replay.build().tools()) words.push_back(tool.command.tool.span);
   for (const Argument* argument : replay.arguments("*")) words.push_back(argument->span);
+  // A path that falls apart may stop make before any command is known.
+  for (const char* name : {"CCFLAGS", "HPL_LIBS"}) words.push_back(replay.editor().value_span(name));
   std::vector<Span> seen;
   for (const Span word : words) {
     for (const Reference* reference : replay.editor().references_under(word)) {
@@ -131,10 +133,9 @@ void check_unquoted_paths(Replay& replay, Findings& findings) {
 }  // namespace
 
 void check_characters(Replay& replay, Findings& findings) {
-  if (replay.command() == nullptr) return;
   check_unquoted_paths(replay, findings);
   check_trailing_blanks(replay, findings);
-  check_lookalikes(replay, findings);
+  if (replay.command() != nullptr) check_lookalikes(replay, findings);
 }
 
 Finding carriage_return_in(const std::string& script, const std::string& required) {

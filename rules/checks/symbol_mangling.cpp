@@ -1,6 +1,7 @@
 #include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/replay/blas_in_use.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/shared_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
@@ -91,7 +92,8 @@ void explain_by_spelling(Replay& replay, Unexplained& symbols, Findings& finding
         blas && !defines.empty()) {
       finding.span = defines.back()->span;
     }
-    if (blas) {
+    if (cxx) finding.candidates = [&replay] { return use_c_compiler(replay); };
+    if (blas && !cxx) {
       finding.candidates = [&replay, names = finding.symbols, miss] {
         return fixes_for_blas(replay, names, miss);
       };

@@ -1,7 +1,9 @@
 #include "linkcheck/knowledge/compilers.h"
 #include "linkcheck/knowledge/cuda.h"
+#include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/machine/mpi_install.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
 namespace rules {
@@ -14,6 +16,25 @@ const Rule kToolMissing{
     "Linking g77 to gfortran in /usr/bin, which hides the fault from the next machine."};
 
 namespace {
+
+/// For a compiler of which nothing like it is installed. Naming an MPI is consent to use its wrapper.
+Fixes other_compilers(Replay& replay, const BuildTool& tool) {
+  if (replay.build().arch().empty()) return {};
+  const bool names_none = tool.command.tool.text.empty();
+  Fixes fixes;
+  for (const MpiInstall& install : find_mpi_installs(replay.machine(), {}, host_target())) {
+    const std::string wrapper = wrapper_like(tool.variable == "CXX" ? "mpicxx" : "mpicc", install);
+    const Editor& editor = replay.editor();
+    fixes.push_back({.summary = sformat("use `{}`", wrapper),
+                     .edits = names_none ? editor.set_variable(tool.variable, editor.spell({wrapper}))
+                                         : std::vector{editor.replace(tool.command.tool.span, {wrapper})},
+                     .needs_option = names_none || !replay.options().mpi.empty()
+                                         ? ""
+                                         : sformat("--mpi {}", install.family->id),
+                     .brings_libraries = true});
+  }
+  return fixes;
+}
 
 Fixes replacements(Replay& replay, const BuildTool& tool) {
   const Editor& editor = replay.editor();
@@ -31,6 +52,15 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
   if (!replay.options().cc.empty() && &tool == &replay.build().tools().front())
     propose(replay.options().cc, {});
   if (dialect_of(name) == Dialect::MpiWrapper) {
+    // The file may export the variable that tells the wrapper which compiler to use.
+    for (const char* variable : {"OMPI_CC", "MPICH_CC", "I_MPI_CC"}) {
+      const std::string cc = replay.options().cc.empty() ? "gcc" : replay.options().cc;
+      if (!editor.value_span(variable)) continue;
+      fixes.push_back(
+          {.summary = sformat("set {} = {}", variable, cc),
+           .edits = editor.set_variable(variable, editor.spell({cc})),
+           .needs_option = replay.options().cc.empty() && replay.options().mpi.empty() ? "--cc gcc" : ""});
+    }
     for (const std::string& other : successors_of(name)) propose(other, {});
     // These wrappers name a compiler as well as an MPI.
     const bool names_compiler = matches_any("mpii* mpixl* mpipg*", name) && replay.options().mpi.empty();
@@ -51,6 +81,10 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
                       .edits = editor.set_variable("LINKER", "$(CC)")};
     fixes.insert(matches_any("g77 f77 mpif*", name) || fixes.empty() ? fixes.begin() : fixes.end(), with_cc);
   }
+  if (const std::string usual = usual_value_of(tool.variable); !usual.empty() && !from_environment)
+    fixes.push_back({.summary = sformat("set {} = {}", tool.variable, usual),
+                     .edits = editor.set_variable(tool.variable, usual)});
+  if (tool.job == BuildTool::Job::Compile) append(fixes, other_compilers(replay, tool));
   return fixes;
 }
 
@@ -59,9 +93,8 @@ void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
   const bool reported = find_first(findings, [&](const Finding& finding) {
                           return word.span && finding.span == word.span;
                         }) != nullptr;
-  if (reported || matches_any("echo true :", word.text)) return;
+  if (reported || !is_missing(replay, tool)) return;
   const Unwrapped driver = replay.machine().toolchain.unwrap(tool.command);
-  if (driver.tool_exists) return;
   // A driver from another machine is no fault of the line, which is then taken literally.
   if (tool.may_be_elsewhere && driver.wrapper_failure.empty() &&
       !matches_any("g77 f77", base_name(word.text)))
@@ -113,6 +146,11 @@ void check_cuda_toolkit(Replay& replay, Findings& findings) {
 
 }  // namespace
 
+bool is_missing(Replay& replay, const BuildTool& tool) {
+  return !matches_any("cd echo true :", tool.command.tool.text) &&
+         !replay.machine().toolchain.unwrap(tool.command).tool_exists;
+}
+
 void check_tools(Replay& replay, Findings& findings) {
   for (const BuildTool& tool : replay.build().tools()) check_tool(replay, tool, findings);
   check_cuda_toolkit(replay, findings);
@@ -135,11 +173,23 @@ Finding no_compiler_at_all() {
                             family_with_id("openmpi")->debian, family_with_id("openblas")->debian)};
 }
 
-Finding no_shim_compiler(const std::string& tool) {
-  return {
-      .rule = &kToolMissing,
-      .stage = Stage::Make,
-      .message = sformat("src/cuda/Makefile compiles the GPU shim with `{}`, which does not exist", tool)};
+Finding missing_in_makefile(Replay& replay, const MakeFault& fault) {
+  const std::string& tool = fault.path;
+  const CudaToolkit* toolkit = replay.build().cuda();
+  const std::string other =
+      dialect_of(tool) == Dialect::MpiWrapper ? replay.editor().spell(compiler_for_mpi_code(replay))
+      : dialect_of(tool) == Dialect::Nvcc && toolkit != nullptr ? replay.editor().spell({toolkit->nvcc})
+                                                                : "";
+  Finding finding{.rule = &kToolMissing,
+                  .stage = Stage::Make,
+                  .message = sformat("{} runs `{}`, which does not exist", fault.makefile, tool),
+                  .advice = "load its module, or name a tool that is installed",
+                  .files = {fault.makefile},
+                  .subject = tool};
+  if (!other.empty())
+    finding.candidates = offer({{.summary = sformat("write `{}` there", other),
+                                 .source_edits = replace_in(replay, fault.makefile, tool, other)}});
+  return finding;
 }
 
 }  // namespace rules

@@ -14,12 +14,11 @@ const Rule kTopdirWrong{
 void check_topdir(Replay& replay, Findings& findings) {
   if (replay.build().tree() == nullptr) return;
   TreeBuild& tree = *replay.build().tree();
-  const std::string in_leaf = tree.makefile().value_of("TOPdir");
-  const std::string at_top = tree.top_makefile().value_of("TOPdir");
+  const std::string& at_top = tree.topdirs().first;
+  const std::string& in_leaf = tree.topdirs().second;
   const std::string wrong = tree.resolve(in_leaf) != tree.top() ? in_leaf : at_top;
   const bool falls_apart = !can_be_topdir(wrong);
-  if (tree.resolve(wrong) == tree.top() && !falls_apart) return;
-
+  if (tree.leads_to_top(wrong)) return;
   const Editor& editor = replay.editor();
   Finding finding{
       .rule = &kTopdirWrong,

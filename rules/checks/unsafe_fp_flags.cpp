@@ -12,7 +12,9 @@ const Rule kUnsafeFpFlags{
 
 void check_precision_probe(Replay& replay, Findings& findings) {
   const CompileCommand* strict = find_first(replay.build().compiles(), [](const CompileCommand& compile) {
-    return compile.flags == Setting::StrictFlags;
+    return std::ranges::any_of(compile.sources, [](const std::string& source) {
+      return base_name(source).starts_with("HPL_dlamch.");
+    });
   });
   if (strict == nullptr) return;
   const Command& command = strict->command;
@@ -41,11 +43,11 @@ void check_precision_probe(Replay& replay, Findings& findings) {
        .stage = Stage::Run,
        .message = sformat("{} reaches HPL's probe of the machine's precision",
                           cause != nullptr ? "`" + cause->text + "`" : "icx's default fast-math"),
-       .span = editor.span_of(Setting::StrictFlags),
+       .span = editor.value_span(strict->flags_variable),
        .label = "HPL_dlamch.c is compiled with these",
        .notes = {"xhpl would hang at its start, or fail every residual check"},
-       .candidates = offer({{.summary = "end CCNOOPT with `-O0 -fno-fast-math`",
-                             .edits = {editor.add(Setting::StrictFlags, {"-O0", "-fno-fast-math"})}}})});
+       .candidates = offer({{.summary = sformat("end {} with `-O0 -fno-fast-math`", strict->flags_variable),
+                             .edits = {editor.append_to(strict->flags_variable, "-O0 -fno-fast-math")}}})});
 }
 
 }  // namespace rules

@@ -2,6 +2,7 @@
 // the -L folders. So either can pair one install's library with another's.
 #include <array>
 #include "rules/checks/checks.h"
+#include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/shared_fixes.h"
 
 namespace rules {
@@ -110,8 +111,11 @@ void check_cuda_headers(Replay& replay, Findings& findings) {
   const LoadResult& load = *replay.load();
   Build& build = replay.build();
   long headers = build.gpu_compile() && build.cuda() != nullptr ? leading_number(build.cuda()->release) : 0;
-  for (const Preprocessed* source : build.sources())
-    headers = std::max(headers, leading_number(source->macro("CUDART_VERSION")) / 1000);
+  for (const Argument* flag : build.compiles().empty() ? std::vector<const Argument*>()
+                                                       : build.compiles()[0].command.matching("-I/*")) {
+    if (headers == 0)
+      headers = leading_number(cuda_release_in(replay.machine().files(), flag->text.substr(2)));
+  }
   const LoadedObject* runtime = find_first(
       load.objects, [](const LoadedObject& object) { return object.name.starts_with("libcudart.so."); });
   if (headers == 0 || runtime == nullptr ||
@@ -128,10 +132,34 @@ void check_cuda_headers(Replay& replay, Findings& findings) {
        .subject = "CUDA headers"});
 }
 
-Finding shim_of_another_toolkit(const std::string& folder, const CudaToolkit& toolkit) {
-  return {.rule = &kVersionSkew,
-          .message = sformat("src/cuda/Makefile takes CUDA from {}, but the toolkit is in {}",
-                             folder_of(folder), toolkit.home)};
+/// A fork's makefile may name /usr/local/cuda itself, whatever the Make.<arch> says.
+void check_foreign_toolkit(Replay& replay, Findings& findings) {
+  const MakeReplay* make = replay.build().make();
+  if (make == nullptr) return;
+  Root& root = replay.machine().root();
+  for (const MakeStep& step : make->steps) {
+    for (const Argument* flag : step.command.matching("-[IL]/*")) {
+      const bool headers = flag->text[1] == 'I';
+      const std::string folder = flag->text.substr(2);
+      if (flag->span || !root.exists(folder + (headers ? "/cuda_runtime_api.h" : "/libcudart.so"))) continue;
+      const CudaToolkit* toolkit = replay.build().cuda();
+      if (toolkit == nullptr) return;
+      const std::string& right = headers ? toolkit->include : toolkit->lib;
+      if (root.resolve(folder).path == root.resolve(right).path) continue;
+      const std::string text = replay.editor().spell({flag->text.substr(0, 2) + right});
+      findings.push_back(
+          {.rule = &kVersionSkew,
+           .stage = Stage::Compile,
+           .message = sformat("{} takes CUDA from {}, but the toolkit is in {}", step.makefile, folder,
+                              toolkit->home),
+           .advice = sformat("name {} there", toolkit->home),
+           .files = {step.makefile},
+           .subject = headers ? "shim toolkit" : "shim runtime",
+           .candidates = offer({{.summary = sformat("write `{}` there", text),
+                                 .source_edits = replace_in(replay, step.makefile, flag->text, text)}})});
+      return;
+    }
+  }
 }
 
 }  // namespace rules

@@ -3,6 +3,7 @@
 #include "linkcheck/driver/compile.h"
 #include "linkcheck/make/make_plan.h"
 #include "linkcheck/shell/shell.h"
+#include "linkcheck/subject/products.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 #include "rules/examine/mend.h"
@@ -26,10 +27,10 @@ class MakefileChecker {
                           target.empty() ? "the first target of " + name_ : target));
     }
     compile_ahead(machine_.toolchain, commands_of(MakeStep::Kind::Compile));
-    for (const auto& [kind, command] : plan_.steps) {
-      if (kind == MakeStep::Kind::Compile) compile(command);
-      if (kind == MakeStep::Kind::Archive) archive(command);
-      if (kind == MakeStep::Kind::Link) check_link(command);
+    for (const MakeStep& step : plan_.steps) {
+      if (step.kind == MakeStep::Kind::Compile) compile(step.command);
+      if (step.kind == MakeStep::Kind::Archive) archive(step);
+      if (step.kind == MakeStep::Kind::Link) check_link(step.command, step.output);
     }
     return std::move(report_);
   }
@@ -43,91 +44,70 @@ class MakefileChecker {
     return commands;
   }
 
-  static std::string output_of(const Command& command, const std::string& otherwise) {
-    const std::vector<const Argument*> outputs = command.matching("-o?*");
-    return tidy_path(join_path(command.folder, outputs.empty() ? otherwise : outputs.back()->text.substr(2)));
-  }
-
   void compile(const Command& command) {
-    for (const Argument& source : command.arguments) {
-      if (source.kind != Argument::Kind::Source) continue;
-      const std::string name = base_name(source.text);
-      planned_.planned_binaries[output_of(command, name.substr(0, name.rfind('.')) + ".o")] =
-          machine_.files().open(compile_into_scratch(machine_.toolchain, command, source.text)).binary;
+    for (const std::string& source : command.sources()) {
+      planned_.planned_binaries[tidy_path(join_path(command.folder, object_of(command, source)))] =
+          machine_.files().open(compile_into_scratch(machine_.toolchain, command, source)).binary;
     }
   }
 
-  void archive(const Command& command) {
-    const Strings words = command.words();
+  void archive(const MakeStep& step) {
+    const Strings words = step.command.words();
     if (words.size() < 4 || words[1].find_first_of("rq") == std::string::npos) return;
-    const std::string path = tidy_path(join_path(command.folder, words[2]));
-    std::vector<ArchiveMember> members;
-    for (auto word = words.begin() + 3; word != words.end(); ++word) {
-      const std::string object = tidy_path(join_path(command.folder, *word));
-      const auto planned = planned_.planned_binaries.find(object);
-      members.push_back({base_name(object),
-                         planned != planned_.planned_binaries.end() ? planned->second
-                                                                    : machine_.files().open(object).binary,
-                         "it does not exist"});
-    }
-    // ar adds to what is there.
-    const std::shared_ptr<const Archive> before = planned_.planned_archives.contains(path)
-                                                      ? planned_.planned_archives[path]
-                                                      : machine_.files().open(path).archive;
-    for (const ArchiveMember* member : before ? before->members() : std::vector<const ArchiveMember*>()) {
-      if (find_first(members, [&](const ArchiveMember& other) { return other.name == member->name; }) ==
-          nullptr) {
-        members.push_back(*member);
-      }
-    }
-    planned_.planned_archives[path] = Archive::described(std::move(members));
+    std::shared_ptr<const Archive>& archive = planned_.planned_archives[step.output];
+    archive = archive_after(
+        step.command, (archive ? archive : machine_.files().open(step.output).archive).get(),
+        [&](const std::string& path) {
+          const auto planned = planned_.planned_binaries.find(tidy_path(path));
+          return planned != planned_.planned_binaries.end() ? planned->second
+                                                            : machine_.files().open(path).binary;
+        });
   }
 
-  /// Where a word of a command is written in the Makefile: in an assignment for choice.
-  Span find_word(std::string_view word) const {
+  /// The first place where the Makefile has a word, on the line that make gives for a variable.
+  Span find_word(std::string_view word, const MakeDatabase::Definition& variable) const {
+    if (word.empty() || variable.line == 0 || base_name(variable.file) != base_name(path_)) return {};
     const std::string& text = sources_.file(1).text;
-    Span found;
-    for (std::size_t at = word.empty() ? std::string::npos : text.find(word); at != std::string::npos;
-         at = text.find(word, at + 1)) {
-      const std::size_t end = at + word.size();
-      if ((at > 0 && !is_blank(text[at - 1]) && text[at - 1] != '=') ||
-          (end < text.size() && !is_blank(text[end]))) {
-        continue;
-      }
-      const std::string line = text.substr(text.rfind('\n', at) + 1, at - text.rfind('\n', at) - 1);
-      const Span span{1, static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(end)};
-      if (has_text(line, "=") && !has_text(line, "#")) return span;
-      if (!found && !has_text(line, "#")) found = span;
+    std::size_t start = 0;
+    for (int line = 1; line < variable.line; ++line) start = text.find('\n', start) + 1;
+    // A word that `+=` kept from an earlier line comes before the line of the last assignment.
+    const std::size_t at = std::min(text.find(word, start), text.size()) < text.find('\n', start)
+                               ? text.find(word, start)
+                               : text.find(word);
+    return at == std::string::npos
+               ? Span()
+               : Span{1, static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(at + word.size())};
+  }
+
+  /// Where a word of a command is written, which is in the variable that holds it or else in a recipe.
+  Span origin_of(const std::string& word) const {
+    for (const auto& [name, variable] : plan_.variables) {
+      if (const Span span = contains(split_blanks(variable.value), word) ? find_word(word, variable) : Span())
+        return span;
     }
-    return found;
+    return find_word(word, {.file = path_, .line = 1});
   }
 
   Span libraries_variable() const {
     for (const char* name : {"LDLIBS", "LIBS", "LDFLAGS"}) {
-      for (const char* follower : {" ", "\t", "=", ":", "+"}) {
-        const std::size_t at = ("\n" + sources_.file(1).text).find(sformat("\n{}{}", name, follower));
-        if (at != std::string::npos) {
-          return {1, static_cast<std::uint32_t>(at),
-                  static_cast<std::uint32_t>(at + std::string_view(name).size())};
-        }
-      }
+      if (plan_.variables.contains(name)) return find_word(name, plan_.variables.at(name));
     }
     return {};
   }
 
-  void check_link(const Command& command) {
+  void check_link(const Command& command, const std::string& output) {
     Subject subject = Subject::link_command(command.words(), command.folder);
     subject.planned_binaries = planned_.planned_binaries;
     subject.planned_archives = planned_.planned_archives;
     // A recipe may well make the output's folder first.
-    subject.planned_folders = {folder_of(output_of(command, "a.out"))};
+    subject.planned_folders = {folder_of(output)};
     Mended mended = diagnose(machine_, subject);
     report_.context.push_back("make would run: " + shell_join(command.words()));
     for (Finding& finding : mended.report.findings) {
       const bool wants_library =
           finding.rule == &kMissingLibrary && finding.label.empty() && libraries_variable();
-      const Span span =
-          wants_library ? libraries_variable() : find_word(subject.sources.text_of(finding.span));
+      const Span span = wants_library ? libraries_variable()
+                                      : origin_of(std::string(subject.sources.text_of(finding.span)));
       if (span) finding.location = sources_.locate(span);
       // The fix is proven on the command, but it is for the user to make in the Makefile.
       if (finding.fix) finding.advice = std::exchange(finding.fix, std::nullopt)->summary;
@@ -135,7 +115,7 @@ class MakefileChecker {
     }
     append(report_.unchecked, std::move(mended.report.unchecked));
     for (const std::string& reason : mended.report.unknown) add_once(report_.unknown, reason);
-    planned_.planned_binaries[output_of(command, "a.out")] = mended.replay->link()->output;
+    planned_.planned_binaries[output] = mended.replay->link()->output;
   }
 
   Machine& machine_;

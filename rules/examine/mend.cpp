@@ -48,6 +48,9 @@ struct Progress {
 };
 
 using Key = std::pair<const Rule*, std::string>;
+/// The fixes that have been tried on a path, each with its fault.
+using Tried = std::set<std::pair<Key, std::string>>;
+
 Key key_of(const Finding& finding) { return {finding.rule, finding.subject}; }
 
 bool is_same_fault(const Finding& earlier, const Finding& later) {
@@ -70,6 +73,7 @@ Findings run_check(Check check, Replay& replay) {
 
 Strings state_of(const Subject& subject) {
   Strings parts = subject.removed;
+  for (const SourceEdit& edit : subject.source_edits) append(parts, {edit.file, edit.to});
   for (const SourceFile& file : subject.sources.files()) parts.push_back(file.text);
   return parts;
 }
@@ -90,8 +94,7 @@ class Mender {
   }
 
  private:
-  /// `tried` holds the findings on this path whose fixes have all failed.
-  Progress search(std::unique_ptr<Replay>& replay, std::set<Key> tried) {
+  Progress search(std::unique_ptr<Replay>& replay, Tried tried) {
     entered_.insert(state_of(replay->subject()));
     std::vector<std::pair<Check, Finding>> warnings;
     Findings open;
@@ -101,8 +104,7 @@ class Mender {
         if (finding.severity == Severity::Error && !is_left_alone(finding)) {
           const Progress progress = try_fixes(*replay, check, {finding}, tried);
           if (progress.kind != Progress::Kind::NoFix) return progress;
-          if (const auto author = author_of(finding.blame); author && finding.source_edits.empty())
-            return {Progress::Kind::DeadEnd, *author};
+          if (const auto author = author_of(finding.blame)) return {Progress::Kind::DeadEnd, *author};
         }
         if (finding.severity == Severity::Warning && !is_left_alone(finding))
           warnings.emplace_back(check, finding);
@@ -122,11 +124,13 @@ class Mender {
   }
 
   /// Completes `step` with each candidate fix of its finding in turn, and searches on from there.
-  Progress try_fixes(Replay& replay, Check check, Step step, std::set<Key>& tried) {
+  Progress try_fixes(Replay& replay, Check check, Step step, Tried& tried) {
     const Finding& finding = step.finding;
-    if (!finding.candidates || tried.contains(key_of(finding))) return {Progress::Kind::NoFix};
-    step.parent = author_of(finding.blame);
+    if (!finding.candidates) return {Progress::Kind::NoFix};
     for (const Fix& fix : allowed_fixes(finding)) {
+      if (!tried.emplace(key_of(finding), fix.summary).second) continue;
+      // The user has to hear of a source edit, whichever fix brought the fault to light.
+      step.parent = fix.source_edits.empty() ? author_of(finding.blame) : std::nullopt;
       std::unique_ptr<Replay> next = replay_with(fix, replay.subject(), check, finding);
       if (!next) continue;
       step.fix = fix;
@@ -136,7 +140,7 @@ class Mender {
       steps_.pop_back();
       if (progress.culprit < steps_.size()) return progress;
     }
-    tried.insert(key_of(finding));
+
     return {Progress::Kind::NoFix};
   }
 
@@ -159,6 +163,7 @@ class Mender {
   std::unique_ptr<Replay> replay_with(const Fix& fix, Subject subject, Check check, const Finding& finding) {
     subject.sources.apply(fix.edits);
     subject.edited = subject.edited || !fix.edits.empty();
+    append(subject.source_edits, fix.source_edits);
     append(subject.removed, fix.removals);
     append(subject.removed, fix.set_aside);
     append(subject.set_aside, fix.set_aside);
@@ -215,7 +220,10 @@ class Mender {
   Finding mended_by(std::size_t index, const Finding& raised) const {
     const Fix& fix = steps_[index].fix;
     Finding finding = located(raised, index);
-    if (fix.needs_option.empty()) {
+    if (fix.needs_option.empty() && !fix.source_edits.empty()) {
+      finding.source_edits = fix.source_edits;
+      finding.advice = fix.summary;
+    } else if (fix.needs_option.empty()) {
       finding.fix = fix;
     } else {
       finding.advice += sformat("{}with `{}`, fix would {}", finding.advice.empty() ? "" : "; or, ",

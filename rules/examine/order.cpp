@@ -12,11 +12,14 @@ std::span<const Check> all_checks() {
       check_topdir,
       check_arch,
       check_tools,
+      triage_make_faults,
       // Compiling.
+      check_bare_words,
       check_driver_flags,
-      check_mpi_calls,
       check_precision_probe,
-      check_headers,
+      triage_failed_compiles,
+      check_foreign_wrappers,
+      check_foreign_toolkit,
       // Linking. Mixed MPIs come before undefined symbols, which are one of their symptoms.
       check_linker_options,
       check_output_folder,
@@ -26,6 +29,7 @@ std::span<const Check> all_checks() {
       triage_undefined_symbols,
       check_duplicates,
       check_fixed_addresses,
+      triage_side_links,
       // Loading.
       check_execute_permission,
       check_interpreter,
@@ -43,7 +47,7 @@ std::span<const Check> all_checks() {
       check_settings_take_effect,
       check_openmp,
       check_opened_libraries,
-      triage_shim_makefile,
+      check_mpi_calls,
       check_launcher,
       triage_libcuda,
       check_driver_version,

@@ -104,12 +104,12 @@ void check_load(Replay& replay, const Names& named, Findings& doubts) {
 }
 
 void check_sources(Replay& replay, Findings& doubts) {
-  for (const Preprocessed* source : replay.build().sources()) {
-    if (source->missing_header.empty()) continue;
-    doubts.push_back(
-        {.rule = &kMissingLibrary,
-         .message = sformat("without {}, it is not known what the sources need", source->missing_header),
-         .subject = source->missing_header});
+  for (const FailedCompile& failed : replay.build().failed_compiles()) {
+    const std::string lacking =
+        failed.missing_header.empty() ? base_name(failed.source) : failed.missing_header;
+    doubts.push_back({.rule = &kMissingLibrary,
+                      .message = sformat("without {}, it is not known what the sources need", lacking),
+                      .subject = lacking});
   }
 }
 

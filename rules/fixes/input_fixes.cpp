@@ -51,9 +51,41 @@ Fixes substitutes(Replay& replay, const InputProblem& problem, const Family* fam
   if ((family != nullptr && family->role == Role::Mpi) || name.starts_with("libmpi"))
     return mpi_replacements(replay);
   if (family != nullptr && family->role == Role::Blas) return blas_replacements(replay, blas_calls(replay));
-  if (!matches_any("libg2c.* libguide.* libf2c.*", name)) return {};
-  return {{.summary = "remove it: that runtime is long gone",
-           .edits = {replay.editor().remove(problem.item.span)}}};
+  return {};
+}
+
+/// A word from another machine often names something that nothing needs here. Without a GPU library the link
+/// might succeed too, but the program would no longer use the GPU.
+Fixes drop_leftover(Replay& replay, const InputProblem& problem, const Family* family) {
+  const bool for_gpu = family != nullptr && (family->role == Role::GpuBlas || family->in_cuda_toolkit);
+  if (for_gpu) return {};
+  const bool long_gone =
+      matches_any("libg2c.* libguide.* libf2c.*", library_named_by(problem.item.spelling()));
+  // On a command, a missing file is more likely one that has yet to be built.
+  if (!long_gone && (replay.build().compiles().empty() || !replay.build().has_all_objects())) return {};
+  const Edit removal = replay.editor().remove(problem.item.span);
+  const std::vector<UndefinedSymbol>& undefined = replay.link()->undefined;
+  const auto needs = [&](const auto& test) {
+    return std::ranges::any_of(
+        undefined, [&](const UndefinedSymbol& symbol) { return test(owner_of_symbol(symbol.name)); });
+  };
+  if (long_gone) return {{.summary = "remove it: that runtime is long gone", .edits = {removal}}};
+  if (needs([&](const SymbolOwner& owner) { return !owner.known() || owner.is_supplied_by(family); }))
+    return {};
+  if (family != nullptr || !needs([](const SymbolOwner& owner) { return owner.role == Role::Blas; })) {
+    const bool is_the_blas = family != nullptr && family->role == Role::Blas && family->id != "reference";
+    return {{.summary = "remove it, since nothing needs it",
+             .edits = {removal},
+             .needs_option = is_the_blas && replay.options().blas.empty() ? "--blas NAME" : ""}};
+  }
+  // It may be the user's own BLAS, so it gives way only to one that they ask for.
+  Fixes fixes = blas_replacements(replay, blas_calls(replay));
+  for (Fix& fix : fixes) {
+    fix.summary = "remove it, and " + fix.summary;
+    fix.edits.push_back(removal);
+    if (replay.options().blas.empty()) fix.needs_option = "--blas NAME";
+  }
+  return fixes;
 }
 
 }  // namespace
@@ -74,7 +106,7 @@ Fixes fixes_for_missing_file(Replay& replay, const InputProblem& problem) {
   const Family* family = family_of_word(problem.item.spelling());
   const Editor& editor = replay.editor();
   const std::string name = base_name(problem.path);
-  if (name == "libhpl.a" && replay.build().tree() != nullptr)
+  if (name == "libhpl.a" && replay.build().make() != nullptr)
     return {{.summary = "write `$(HPLlib)`", .edits = {{problem.item.span, "$(HPLlib)"}}}};
   Fixes fixes;
   Fixes by_path;
@@ -91,9 +123,16 @@ Fixes fixes_for_missing_file(Replay& replay, const InputProblem& problem) {
                        .needs_option = option,
                        .brings_libraries = true});
   }
+  // Another distribution keeps the system's libraries elsewhere, and -l finds them in any.
+  if (const std::string stem(between(name, "lib", "."));
+      matches_any("/usr/lib* /lib*", problem.path) && family != nullptr && family->role == Role::Other)
+    fixes.push_back({.summary = sformat("write `-l{}`", stem),
+                     .edits = {editor.replace(problem.item.span, {"-l" + stem})},
+                     .brings_libraries = true});
   // A BLAS of several files is replaced as one, so that they all come from one install.
   if (!comes_in_parts(family)) append(fixes, by_path);
   append(fixes, substitutes(replay, problem, family));
+  append(fixes, drop_leftover(replay, problem, family));
   return fixes;
 }
 
@@ -120,12 +159,19 @@ Fixes fixes_for_missing_library(Replay& replay, const InputProblem& problem) {
     if (!keep_word) fixes.back().needs_option = option;
   }
   append(fixes, substitutes(replay, problem, family));
+  append(fixes, drop_leftover(replay, problem, family));
   return fixes;
 }
 
-std::string how_to_get(const InputProblem& problem) {
+std::string how_to_get(Replay& replay, const InputProblem& problem) {
   const Family* family = family_of_word(problem.item.spelling());
-  return family != nullptr ? install_advice(*family) : "install it, or name its folder with `--search DIR`";
+  if (family == nullptr) return "install it, or name its folder with `--search DIR`";
+  // libcblas.a or liblapack.a belongs to the BLAS that the rest of the line names.
+  if (const Family* chosen = family->id == "reference" ? chosen_family(replay, Role::Blas) : nullptr)
+    family = chosen;
+  const std::vector<Provider> installed = replay.providers().of_family(*family, {});
+  if (installed.empty()) return install_advice(*family);
+  return sformat("{} is installed without this file; link {}", family->name, installed[0].path());
 }
 
 Fixes other_copies(Replay& replay, const InputProblem& problem, const std::string& bad_path) {

@@ -116,7 +116,7 @@ Fixes respell_blas_calls(Replay& replay, const std::string& symbol) {
   bool present = define == "-DAdd_";  // That is the default.
   for (const Argument* argument : compile.matching(kSpellingDefines)) {
     if (cblas || argument->text.starts_with(define)) continue;
-    const bool takes_place = argument->text != "-DHPL_CALL_CBLAS" && removed.empty();
+    const bool takes_place = !argument->text.starts_with("-DHPL_CALL") && removed.empty();
     fix.edits.push_back(editor.replace(argument->span, takes_place ? Strings{define} : Strings()));
     removed.push_back(argument->text);
     present = present || takes_place;

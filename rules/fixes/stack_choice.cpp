@@ -37,9 +37,8 @@ bool is_wrapper(const std::string& tool) { return dialect_of(tool) == Dialect::M
 
 const Family* family_of_wrapper_word(Replay& replay, const Word& tool) {
   if (!is_wrapper(tool.text)) return nullptr;
-  return family_of_wrapper(
-      replay.machine(),
-      find_program(tool.text, replay.command()->environment, replay.command()->folder).value_or(""));
+  const Command& cc = replay.build().tools().front().command;
+  return family_of_wrapper(replay.machine(), find_program(tool.text, cc.environment, cc.folder).value_or(""));
 }
 
 const Family* family_in_subject(Replay& replay, Role role) {
@@ -68,7 +67,7 @@ const Family* family_in_subject(Replay& replay, Role role) {
       return family;
     }
   }
-  if (role == Role::Mpi) return nullptr;
+  if (role == Role::Mpi || replay.link() == nullptr) return nullptr;
   for (const LinkInput& input : replay.link()->inputs) {
     if (const Family* family =
             input.item.span && !input.indirect ? family_of_file(*input.file, input.path) : nullptr;

@@ -72,10 +72,6 @@ TEST_F(Build, EveryOriginalByteSurvivesInitBuildAndRun) {
   write("bin/new/HPL.dat", "tuned");
   write("outside/libhpl.a", "placed by hand");
   write("src/blas/new/HPL_solve.o", "an object of the user's own make");
-  // A fork's makefile that writes beside its sources.
-  write("src/blas/version.h", "the user's version");
-  write("makes/Make.blas",
-        replace_all(read("makes/Make.blas"), "\ttouch", "\techo 2 > ../version.h\n\ttouch"));
   must("mkdir lib; ln -s ../outside lib/new; chmod +x bin/new/xhpl");
   const std::string snapshot = "find . -type l -printf '%l %p\\n' -o -type f -exec cksum {} +";
   Strings originals = split(must(snapshot), '\n');
@@ -86,6 +82,11 @@ TEST_F(Build, EveryOriginalByteSurvivesInitBuildAndRun) {
   };
 
   expect_originals("hpl-doctor init --arch=new --mpi mpich");
+  // A fork's makefile that writes beside its sources.
+  write("src/blas/version.h", "the user's version");
+  write("makes/Make.blas",
+        replace_all(read("makes/Make.blas"), "\t$(TOUCH)", "\techo 2 > ../version.h\n\t$(TOUCH)"));
+
   originals = split(must(snapshot), '\n');
   for (std::string& line : originals) line += line.ends_with("/xhpl") ? ".orig.1" : "";
   EXPECT_THAT(expect_originals("hpl-doctor run --arch=new --here --memory 0.01%"),

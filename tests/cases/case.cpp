@@ -152,9 +152,20 @@ void Case::plant_tree(bool with_shim) const {
   if (with_shim) std::filesystem::copy(HPL_DOCTOR_SOURCE "/tests/cases/shim", path("src/cuda"));
 }
 
+void Case::need_magma_when_optimised() const {
+  write("include/optimised.h",
+        "#ifdef __OPTIMIZE__\nint magma_init(void);\n#define MPI_Finalize magma_init\n#endif\n");
+  must("sed -i 's/^int main/#include <optimised.h>\\n&/' testing/ptest/HPL_pdtest.c");
+}
+
 void Case::write_make_arch(const Settings& changes) const {
   const std::vector<std::pair<std::string, std::string>> healthy{
+      {"SHELL", "/bin/sh"},
+      {"CD", "cd"},
+      {"CP", "cp"},
       {"LN_S", "ln -s"},
+      {"MKDIR", "mkdir -p"},
+      {"TOUCH", "touch"},
       {"ARCH", "test"},
       {"TOPdir", folder()},
       {"INCdir", "$(TOPdir)/include"},

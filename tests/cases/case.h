@@ -65,6 +65,8 @@ class Case : public testing::Test, public Workspace {
   void plant_twins() const;
   /// Copies the small tree here, with the GPU shim if asked.
   void plant_tree(bool with_shim = false) const;
+  /// Gives the small tree a fault that the quick check cannot see, so that a real link fails.
+  void need_magma_when_optimised() const;
   /// Writes a healthy Make.test, with some settings changed.
   void write_make_arch(const Settings& changes = {}) const;
   /// Plain `make arch=test`, then two ranks of the result; what they printed.

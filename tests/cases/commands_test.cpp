@@ -271,9 +271,7 @@ TEST_F(Command, BuildDoesNotTrustXhplsExitStatus) {
 TEST_F(Command, AFailedBuildIsExplainedAndItsLogKept) {
   plant_tree();
   write_make_arch();
-  must(
-      "sed -i 's/MPI_Finalize();/MPI_Finalize(); { extern int magma_init(void); magma_init(); }/' "
-      "testing/ptest/HPL_pdtest.c");
+  need_magma_when_optimised();
   const Diagnosis diagnosis = doctor("build --arch=test --build-dir work");
   EXPECT_EQ(diagnosis.status, 1);
   EXPECT_THAT(diagnosis["missing-library"].symbols, testing::ElementsAre("magma_init"));
@@ -290,24 +288,7 @@ TEST_F(Command, BuildTakesTheFixesOfAnIncludedFile) {
   EXPECT_EQ(read("blas.mk"), "LAlib = /absent/libopenblas.a\n");
 
   write("site.mk", "NAME = blas.mk\ninclude $(TOPdir)/$(NAME)\n");
-  EXPECT_THAT(shell("hpl-doctor build --arch=test").errors, HasSubstr("run `hpl-doctor fix` first"));
-}
-
-TEST_F(Command, ABuildThatLeavesOutAForksStepIsPartial) {
-  plant_tree();
-  write_make_arch();
-  write("src/tuned/Makefile", "all:\n");
-  const std::string stock = read("Make.top");
-  for (const char* step : {"sed -i s/16/8/ testing/ptest/HPL_pdtest.c", "( $(CD) src/tuned; $(MAKE) )",
-                           "$(MAKE) -C src/tuned", "- $(CP) mine.h include/hpl.h", "echo 1 > include/n.h"}) {
-    write("Make.top", sformat("{}\t{}\n", stock, step));
-    const Outcome outcome = shell("hpl-doctor build --arch=test --no-run");
-    EXPECT_EQ(outcome.status, 2) << step;
-    EXPECT_THAT(outcome.output, HasSubstr(sformat("was not taken: `{}`", step)));
-  }
-  write("Make.top",
-        stock + "\t( $(CD) src/blas/$(arch); $(MAKE) )\nclean:\n\tfind . -delete\ndist:\n\ttar c .\n");
-  EXPECT_EQ(shell("hpl-doctor build --arch=test --no-run").status, 0);
+  EXPECT_THAT(must("rm -r bin; hpl-doctor build --arch=test"), HasSubstr("smoke run PASSED"));
 }
 
 TEST_F(Command, RunOnASharedCluster) {

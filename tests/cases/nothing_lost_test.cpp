@@ -88,7 +88,7 @@ TEST_F(NothingLost, ToTheCompilersOfAKilledBuild) {
   build_old_program();
   // The first compiler outlives its build, and writes rubbish over its object all through the next.
   write("cc", R"sh(#!/bin/sh
-case "$*" in *" -c "*HPL_pdtest.c)
+case "$*" in *" -c "*HPL_pdtest.c" -MD")
   if mkdir "$HOME/first" 2> /dev/null; then
     object=$PWD/HPL_pdtest.o
     kill -KILL "$(cat "$HOME/doctor")"

@@ -55,10 +55,8 @@ TEST_F(Ordinary, AnHplDatHoweverItIsSaved) {
 
 TEST_F(Ordinary, TheLocaleChangesNothing) {
   plant_tree();
-  write_make_arch({{"CCFLAGS", "$(HPL_DEFS) -qopenmp"}});
-  must(
-      "sed -i 's/MPI_Finalize();/{ extern int magma_init(void); magma_init(); }/' "
-      "testing/ptest/HPL_pdtest.c");
+  write_make_arch({{"CCFLAGS", "$(HPL_DEFS) -O1 -qopenmp"}});
+  need_magma_when_optimised();
   const auto reports = [&] {
     return shell(
                "hpl-doctor check Make.test || hpl-doctor build --arch=test || cat "

@@ -142,8 +142,8 @@ TEST_F(StackedFaults, InAnInstall) {
   must(
       "gcc main.o uses.o -Lring -lringa -lringb -lringa -Lsite/lib64 -lshared -Lnew -lucp "
       "-Wl,-rpath-link,new "
-      "-Wl,-rpath,'$ORIGIN/lib:$ORIGIN/blas' -lm " +
-      blas);
+      "-Wl,-rpath,'$ORIGIN/lib:$ORIGIN/blas' " +
+      blas + " -lm");
   library("other/libshared.so", "int renamed(void) { return 0; }");
   // The words are a script that damages the install.
   const std::vector<Part> parts{

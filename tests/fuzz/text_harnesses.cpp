@@ -40,10 +40,10 @@ bool try_make(std::string_view text) {
   sources.add({"main.mk", sformat("{}/main.mk", kFolder), std::string(first)});
   sources.add({"other.mk", sformat("{}/other.mk", kFolder), std::string(text.substr(first.size()))});
   try {
-    Makefile makefile(sources, {kFolder, {}, {"arch=test"}, echo, {}, match_own_files});
+    Makefile makefile(sources, {kFolder, {}, {"arch=test"}, echo, match_own_files});
     makefile.read("main.mk");
     const ShellContext shell{kFolder, makefile.recipe_environment(), echo, match_own_files};
-    Strings lines = makefile.recipes();
+    Strings lines = makefile.rules().recipes();
     lines.emplace_back("$(CC) $(CCFLAGS) $(HPL_LIBS)");
     for (const std::string& line : lines) {
       const TracedText expanded = makefile.expand(line);

@@ -5,14 +5,13 @@
 #include "linkcheck/replay/blas_in_use.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/subject/bundled_build.h"
-#include "linkcheck/subject/tree_build.h"
+
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 #include "rules/log/explain_log.h"
 #include "tool/arguments/make_arch_file.h"
 #include "tool/builder/inputs.h"
 #include "tool/builder/new_make_arch.h"
-#include "tool/builder/tree_steps.h"
 
 namespace tool {
 
@@ -24,13 +23,18 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
   const std::string file = make_arch_file(arguments);
   if (!fs::exists(file)) write_first_file(file);
   if (!is_sound()) return;
+  result = {};
+  mend_copy(Subject::make_arch(file, machine.options.folder));
+}
 
-  mended_ = mend(machine, Subject::make_arch(file, machine.options.folder), arguments.waivers);
-  result = {.report = report_with_rest(machine, mended_), .mended = true};
+void BenchmarkBuild::mend_copy(const Subject& subject) {
+  mended_ = mend(machine, subject, arguments.waivers);
+  result.report = report_with_rest(machine, mended_);
+  result.mended = true;
   const bool starts_ranks = arguments.build.smoke_run && arguments.build.launcher.empty();
   // The build works in a copy of the tree, so stale objects do not matter and source edits can be made.
   std::erase_if(result.report.findings, [&](const Finding& finding) {
-    return finding.rule == &kStaleBuild ||
+    return finding.rule == &kStaleBuild || finding.cause == Cause::AfterTheLink ||
            (finding.rule == &kMpiLauncherMismatch && (!starts_ranks || finding.severity == Severity::Note));
   });
   for (Finding& finding : result.report.findings) {
@@ -38,11 +42,13 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
       finding.fix = Fix{.summary = "edited in the build's copy of the source"};
   }
   excuse(arguments, result);
-  if (result.exit_status(Severity::Error) == kFaultsFound) result.failure = "nothing was built";
+  if (result.exit_status(Severity::Error) == kFaultsFound || replay().command() == nullptr)
+    result.failure = "nothing was built";
   const Processor* named = processor_named(arguments.arch);
   if (is_sound() && named != nullptr && named->target != replay().build().target()) {
-    result.failure = sformat("--arch={} asks for that processor, but the compiler of {} builds for {}",
-                             arguments.arch, file, describe(replay().build().target()));
+    result.failure =
+        sformat("--arch={} asks for that processor, but the compiler of {} builds for {}", arguments.arch,
+                subject.sources.file(1).name, describe(replay().build().target()));
   }
 }
 
@@ -69,9 +75,21 @@ std::string BenchmarkBuild::shown(const std::string& path) const {
 
 bool BenchmarkBuild::uses_gpu() const {
   if (replay().build().gpu_compile()) return true;
-  const std::vector<LinkInput>& inputs = replay().link()->inputs;
-  return std::any_of(inputs.begin(), inputs.end(),
-                     [](const LinkInput& input) { return input.item.span && is_gpu_shim(*input.file); });
+  const LinkResult& link = *replay().link();
+  return std::ranges::any_of(
+             link.inputs,
+             [](const LinkInput& input) { return input.item.span && is_gpu_shim(*input.file); }) ||
+         std::ranges::any_of(link.symbols.all(), [](const LinkSymbol& symbol) {
+           return symbol.used_by_object() &&
+                  matches_any("cudaMalloc* cublasInit cublasCreate* cuInit", symbol.name);
+         });
+}
+
+const GpuFork* BenchmarkBuild::gpu_fork() const {
+  const auto is_shim = [](const LinkInput& input) {
+    return family_of_name(base_name(input.path)) == family_with_id(kFermi.shim_family);
+  };
+  return std::ranges::any_of(replay().link()->inputs, is_shim) ? &kFermi : nullptr;
 }
 
 void BenchmarkBuild::guard_stack() {
@@ -103,38 +121,62 @@ bool BenchmarkBuild::is_up_to_date(const std::string& fingerprint) {
          std::ranges::all_of(last_record_.installed, is_intact) && access(program().c_str(), X_OK) == 0;
 }
 
+void BenchmarkBuild::build_afresh() {
+  const std::string fingerprint = fingerprint_of(mended_);
+  const std::string work = folder().start_afresh();
+  const fs::file_time_type start = fs::last_write_time(work);
+  products_ = is_bundled_solver()
+                  ? build_bundled_solver(folder(), work, dynamic_cast<BundledBuild&>(replay().build()))
+                  : build_tree(folder(), work, replay());
+  next_record_ = {.stack = stack_of(replay()),
+                  .request = request_of(mended_),
+                  .fingerprint = fingerprint,
+                  .files_read = products_.files_read,
+                  .state_of_files_read = state_of(products_.files_read)};
+  // A header that was saved during the build may have been read before that, or after.
+  if (any_changed_between(products_.files_read, start, fs::last_write_time(products_.program)))
+    next_record_.fingerprint.clear();
+  stage_products();
+}
+
+/// The quick check of a tree can miss what only each source's own compile shows, such as a warning of the
+/// optimiser under -Werror. Returns whether a check that has those compiles finds another fix.
+bool BenchmarkBuild::mend_more_exactly() {
+  if (is_bundled_solver()) return false;
+  const auto fixes_of = [](const Mended& mended) {
+    const Subject& subject = mended.replay->subject();
+    return std::pair(subject.sources.file(1).text, subject.source_edits.size());
+  };
+  const auto before = fixes_of(mended_);
+  Subject subject = Subject::make_arch(make_arch_file(arguments), machine.options.folder);
+  subject.compiles_exactly = true;
+  show_progress("a step failed, so each source is now checked by itself", true);
+  mend_copy(subject);
+  return is_sound() && fixes_of(mended_) != before;
+}
+
 void BenchmarkBuild::compile() {
-  const Strings skipped =
-      is_bundled_solver() ? Strings() : steps_left_out(machine.root(), replay().build().tree()->top());
-  append(result.report.unknown, skipped);
   result.facts.push_back({"benchmark", replay().build().description()});
-  if (const std::string fingerprint = fingerprint_of(mended_); !is_up_to_date(fingerprint)) {
-    const std::string work = folder().start_afresh();
-    const fs::file_time_type start = fs::last_write_time(work);
-    products_ = is_bundled_solver()
-                    ? build_bundled_solver(folder(), work, dynamic_cast<BundledBuild&>(replay().build()))
-                    : build_tree(folder(), work, mended_);
-    next_record_ = {.stack = stack_of(replay()),
-                    .request = request_of(mended_),
-                    .fingerprint = fingerprint,
-                    .files_read = products_.files_read,
-                    .state_of_files_read = state_of(products_.files_read)};
-    // A header that was saved during the build may have been read before that, or after.
-    if (any_changed_between(products_.files_read, start, fs::last_write_time(products_.program)))
-      next_record_.fingerprint.clear();
-    stage_products();
+  if (!is_up_to_date(fingerprint_of(mended_))) {
+    try {
+      build_afresh();
+    } catch (const StepFailed&) {
+      if (!mend_more_exactly()) throw;
+      build_afresh();
+    }
   }
   if (!mended_.changed_files().empty()) {
     const std::string& name = mended_.original.file(1).name;
     result.outcome.push_back(
         sformat("{} is unchanged; `hpl-doctor fix {}` makes these fixes in it", name, shell_quote(name)));
   }
-  result.report.unknown = skipped;  // The real compiler and linker have settled all that the check left open.
+  result.report.unknown.clear();  // The real compiler and linker have settled all that the check left open.
 }
 
 void BenchmarkBuild::stage_products() {
-  for (const std::string& product : {products_.library, products_.program}) {
-    if (product.empty()) continue;
+  Strings files = products_.libraries;
+  files.push_back(products_.program);
+  for (const std::string& product : files) {
     const StagedFile& file =
         staged_.emplace_back(product, join_path(folder().bin_folder(), base_name(product)));
     next_record_.installed.push_back(base_name(product));
@@ -146,7 +188,7 @@ std::string BenchmarkBuild::candidate() {
   if (!has_new_program()) return program();
   // The staged copy runs where xhpl will, so other nodes see it and $ORIGIN means the same. But there it
   // would load the old GPU shim, so a program with a new one is tried in the build folder.
-  return products_.library.empty() ? staged_.back().path() : products_.program;
+  return products_.libraries.empty() ? staged_.back().path() : products_.program;
 }
 
 void BenchmarkBuild::replace_installed_files() {
@@ -185,7 +227,8 @@ void BenchmarkBuild::explain_failure(const StepFailed& failure) {
       result.outcome.push_back("  | " + lines[index]);
     }
   }
-  append(result.report.findings, std::move(causes.findings));
+  // If the second, more exact check has named the cause, the log would only repeat it.
+  if (is_sound()) append(result.report.findings, std::move(causes.findings));
   if (has_new_program())
     result.outcome.push_back(
         sformat("nothing was installed; the program that failed is {}", shown(products_.program)));

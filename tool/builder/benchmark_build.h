@@ -4,6 +4,7 @@
 
 #include <list>
 
+#include "linkcheck/knowledge/hpl.h"
 #include "rules/examine/mend.h"
 #include "tool/builder/build_record.h"
 #include "tool/builder/builders.h"
@@ -37,6 +38,8 @@ class BenchmarkBuild {
   std::string program() { return folder().bin_folder() + "/xhpl"; }
   /// Whether the program is meant to compute on a GPU.
   bool uses_gpu() const;
+  /// Null unless the tree is a GPU fork that we know.
+  const GpuFork* gpu_fork() const;
   bool is_bundled_solver() const { return replay().build().tree() == nullptr; }
 
   const Arguments& arguments;
@@ -45,6 +48,9 @@ class BenchmarkBuild {
 
  private:
   void write_first_file(const std::string& file);
+  void mend_copy(const Subject& subject);
+  bool mend_more_exactly();
+  void build_afresh();
   bool is_up_to_date(const std::string& fingerprint);
   void stage_products();
   void replace_installed_files();
@@ -55,7 +61,7 @@ class BenchmarkBuild {
   std::optional<BuildFolder> folder_;
   BuildRecord last_record_;
   BuildRecord next_record_;
-  Products products_;
+  BuiltFiles products_;
   std::list<StagedFile> staged_;  ///< xhpl comes last, after any library that it needs.
 };
 

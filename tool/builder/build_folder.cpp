@@ -5,6 +5,7 @@
 
 #include "linkcheck/machine/hardware.h"
 #include "linkcheck/shell/shell.h"
+#include "linkcheck/support/confinement.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/files.h"
 #include "linkcheck/support/parallel.h"
@@ -25,6 +26,13 @@ bool make_writable_folder(const std::string& path) {
 bool is_full(const std::string& folder) {
   constexpr std::uintmax_t kLeastRoom = 1 << 20;
   return fs::space(folder).available < kLeastRoom;
+}
+
+Outcome run_confined(const Job& job) {
+  Invocation invocation{job.words, job.folder, job.environment, {}, [](std::string_view) {}};
+  if (job.writes_only_in.empty()) return run(invocation);
+  invocation.environment.set("TMPDIR", job.writes_only_in);
+  return confined_to(job.writes_only_in, [&] { return run(invocation); });
 }
 
 std::string cache_folder(const Options& options, const std::string& arch) {
@@ -74,10 +82,10 @@ void BuildFolder::run_all(const std::vector<Job>& jobs) {
     job.environment.set("LC_ALL", "C");  // We read the log if it fails.
     show_progress(jobs.size() > 1 ? sformat("[{}/{}] {}", index + 1, jobs.size(), job.title) : job.title,
                   true);
-    const Outcome outcome = run({job.words, job.folder, job.environment, {}, [](std::string_view) {}});
+    const Outcome outcome = run_confined(job);
     const std::scoped_lock lock(log_guard);
     log_ += shell_join(job.words) + '\n' + outcome.output + outcome.errors;
-    if (outcome.status != 0)
+    if (outcome.status != 0 && !job.may_fail)
       throw StepFailed(job.title + (is_full(path_) ? " failed: No space left on device" : " failed"),
                        log_file);
   };

@@ -25,6 +25,8 @@ struct Job {
   Strings words;
   std::string folder;
   Environment environment;
+  bool may_fail = false;
+  std::string writes_only_in;  ///< If set, the kernel keeps the command to this folder.
 };
 
 class BuildFolder {

@@ -10,16 +10,16 @@
 namespace tool {
 
 /// What a build made. Nothing is installed yet.
-struct Products {
+struct BuiltFiles {
   std::string program;
-  /// A tree's GPU shim, which lies beside the program under its soname. It is empty if there is none.
-  std::string library;
+  /// A tree's own shared libraries, such as a GPU shim. They lie beside the program under their sonames.
+  Strings libraries;
   /// The headers and other files that the compiler says it read.
   std::set<std::string> files_read;
 };
 
 /// Each builds in the empty folder `work`, and throws StepFailed if a command fails.
-Products build_bundled_solver(BuildFolder& folder, const std::string& work, BundledBuild& build);
-Products build_tree(BuildFolder& folder, const std::string& work, const Mended& mended);
+BuiltFiles build_bundled_solver(BuildFolder& folder, const std::string& work, BundledBuild& build);
+BuiltFiles build_tree(BuildFolder& folder, const std::string& work, Replay& replay);
 
 }  // namespace tool

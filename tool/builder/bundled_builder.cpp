@@ -11,7 +11,7 @@ namespace tool {
 
 namespace fs = std::filesystem;
 
-Products build_bundled_solver(BuildFolder& folder, const std::string& work, BundledBuild& build) {
+BuiltFiles build_bundled_solver(BuildFolder& folder, const std::string& work, BundledBuild& build) {
   const std::string data = shared_data_folder();
   const std::string solver = data + "/hpl/";
   Strings sources = files_below(solver, "*.cpp *.cu");
@@ -40,7 +40,7 @@ Products build_bundled_solver(BuildFolder& folder, const std::string& work, Bund
     const std::string& from = cuda ? plain_data : data;
     Strings words = cuda ? build.gpu_compile()->words() : build.cxx_words();
     words.insert(words.begin() + 1, "-I" + from);
-    if (cuda || writes_dependency_files(build)) words.emplace_back("-MD");
+    if (cuda || writes_dependency_files(build.probe()->driver.command)) words.emplace_back("-MD");
     append(words,
            {"-c", sformat("{}/hpl/{}", from, name), "-o", join_path(cuda ? plain_work : work, object)});
     objects.push_back(join_path(work, object));
@@ -51,7 +51,7 @@ Products build_bundled_solver(BuildFolder& folder, const std::string& work, Bund
   folder.run_all(
       {{"linking xhpl", build.link_words(objects, work + "/xhpl"), link.folder, link.environment}});
 
-  Products products{.program = work + "/xhpl"};
+  BuiltFiles products{.program = work + "/xhpl"};
   for (const std::string& file : files_below(work, "*.d")) {
     for (const std::string& path : read_dependency_file(file)) {
       // nvcc's links are about to go, and the solver's own sources are in the fingerprint.

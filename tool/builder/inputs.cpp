@@ -1,9 +1,6 @@
 #include "tool/builder/inputs.h"
 
-#include "linkcheck/subject/bundled_build.h"
-#include "linkcheck/subject/tree_build.h"
 #include "tool/builder/source_files.h"
-#include "tool/builder/tree_steps.h"
 
 namespace tool {
 namespace {
@@ -34,8 +31,9 @@ Strings settings_of(const Mended& mended) {
   append(parts, build.link()->words());
   for (const Command& compiler : compilers_of(build)) append(parts, compiler.words());
   for (const SourceFile& file : mended.replay->subject().sources.files()) parts.push_back(file.text);
-  for (const Finding& finding : mended.report.findings) {
-    for (const SourceEdit& edit : finding.source_edits) parts.push_back(edit.to);
+  for (const SourceEdit& edit : mended.replay->subject().source_edits) parts.push_back(edit.to);
+  if (const MakeReplay* make = build.make()) {
+    for (const MakeStep& step : make->steps) append(parts, step.command.words());
   }
   for (const char* name : kToolVariables) parts.push_back(build.compiles()[0].command.environment.get(name));
   // The predefined macros show what -march=native means here, and which compiler is behind a wrapper.
@@ -45,17 +43,16 @@ Strings settings_of(const Mended& mended) {
 
 std::set<std::string> files_of(Replay& replay) {
   Build& build = replay.build();
-  Strings paths = build.tree() != nullptr
-                      ? sources_of(replay.machine().root(), build.tree()->top())
+  Strings paths = build.make() != nullptr
+                      ? build.make()->makefiles
                       : files_below(shared_data_folder() + "/hpl/", "*.cpp *.h *.cu *.cuh");
-  if (build.tree() != nullptr && fs::is_directory(build.tree()->top() + "/include"))
-    append(paths, files_below(build.tree()->top() + "/include", "*"));
+  for (const CompileCommand& compile : build.compiles()) append(paths, compile.sources);
   std::vector<Command> commands = compilers_of(build);
   commands.push_back(*build.link());
   for (const Command& command : commands)
     paths.push_back(find_program(command.tool.text, command.environment, command.folder).value_or(""));
   // These show a header that now comes earlier on the search path, which no dependency file can.
-  for (const Preprocessed* source : build.sources()) append(paths, source->headers);
+  append(paths, build.probe()->headers);
   for (const LinkInput& input : replay.link()->inputs) {
     if (!input.file->planned) paths.push_back(input.file->real_path);
   }
@@ -89,8 +86,8 @@ bool any_changed_between(const std::set<std::string>& paths, fs::file_time_type 
   });
 }
 
-bool writes_dependency_files(Build& build) {
-  return dialect_of(build.probe()->driver.command.tool.text) != Dialect::Unknown;
+bool writes_dependency_files(const Command& compiler) {
+  return dialect_of(compiler.tool.text) != Dialect::Unknown;
 }
 
 Strings read_dependency_file(const std::string& path) {

@@ -22,7 +22,7 @@ bool any_changed_between(const std::set<std::string>& paths, std::filesystem::fi
                          std::filesystem::file_time_type end);
 
 /// Whether the compiler is of a kind that takes -MD.
-bool writes_dependency_files(linkcheck::Build& build);
+bool writes_dependency_files(const linkcheck::Command& compiler);
 
 /// The prerequisites in a file that -MD wrote, as the compiler named them.
 linkcheck::Strings read_dependency_file(const std::string& path);

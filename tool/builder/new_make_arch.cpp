@@ -1,6 +1,7 @@
 // A new file starts as a skeleton with a compiler and no libraries; the fixes of `check` fill in the rest.
 #include "tool/builder/new_make_arch.h"
 
+#include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/machine/mpi_install.h"
 #include "linkcheck/replay/blas_in_use.h"
 #include "linkcheck/replay/mpi_in_use.h"
@@ -77,10 +78,10 @@ void ask_for_gpu(Machine& machine, Skeleton& skeleton) {
   const std::string tree = options.tree.empty() ? options.folder : options.tree;
   skeleton.options = "-DCUDA";
   if (options.bundled_solver || !is_hpl_tree(machine.root(), tree)) return;
-  if (!machine.root().is_folder(tree + "/src/cuda"))
+  if (!machine.root().is_folder(join_path(tree, kFermi.shim_folder)))
     throw Error(sformat("the HPL tree in {} has no GPU code; add --solver=bundled", tree));
-  skeleton.libraries = "-L$(TOPdir)/src/cuda -ldgemm";
-  skeleton.flags.emplace_back("-fopenmp");
+  skeleton.libraries = kFermi.libraries;
+  skeleton.flags.emplace_back(kFermi.flags);
 }
 
 Strings describe_choices(Machine& machine, Replay& replay) {

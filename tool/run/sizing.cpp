@@ -166,17 +166,17 @@ RunLimits limits_of(BenchmarkBuild& build, const Placement& placement, const hpl
 
 Workload size_by_memory(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory) {
   const double asked_share = build.arguments.run.memory_share;
-  const bool fermi = build.uses_gpu() && !build.is_bundled_solver();
-  const int block_size = !build.uses_gpu() ? 256 : fermi ? 768 : 1024;
+  const GpuFork* fork = build.gpu_fork();
+  const int block_size = fork != nullptr ? fork->block_size : build.uses_gpu() ? 1024 : 256;
   const hpl::GridShape grid = grid_for(placement.ranks);
   const std::uint64_t rank_bytes = memory_of_rank(build, placement, memory);
   const double values = static_cast<double>(rank_bytes) * placement.ranks / sizeof(double);
   const double share = asked_share > 0 ? asked_share : default_share(build, placement.ranks);
   const std::int64_t wanted = whole_blocks(std::sqrt(share * values), block_size);
 
-  // FERMI's panel buffer holds 2^27 numbers.
   std::int64_t size =
-      fermi ? std::min(wanted, whole_blocks(std::ldexp(grid.p, 27) / block_size, block_size)) : wanted;
+      fork != nullptr ? std::min(wanted, whole_blocks(grid.p * fork->panel_entries / block_size, block_size))
+                      : wanted;
   while (size > block_size && hpl::least_bytes_on_a_rank(size, grid) > rank_bytes) size -= block_size;
 
   Workload workload{.problem = {size, block_size, grid.p, grid.q}};
