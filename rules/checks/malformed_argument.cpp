@@ -36,6 +36,13 @@ void check_bare_options(Replay& replay, Findings& findings) {
   }
 }
 
+/// As the folder in `-Wl,-rpath /opt/lib` is, which only the linker can tell.
+bool is_value_of_linker_option(Replay& replay, const Argument& word) {
+  const LinkResult* link = replay.link();
+  return link != nullptr && replay.command()->has(word.text) &&
+         std::ranges::none_of(link->line.items, [&](const LinkItem& item) { return item.name == word.text; });
+}
+
 /// The word with the option that it lacks; empty if it is a proper input.
 std::string as_meant(Replay& replay, const Argument& word) {
   const std::string path = join_path(replay.command()->folder, word.text);
@@ -59,7 +66,9 @@ void check_bare_words(Replay& replay, Findings& findings) {
   for (const Argument* word : replay.arguments("[!-]*")) {
     const std::string meant =
         word->span && word->kind == Argument::Kind::Input ? as_meant(replay, *word) : "";
-    if (meant.empty() || finding_about(findings, word->text) != nullptr) continue;
+    if (meant.empty() || finding_about(findings, word->text) != nullptr ||
+        is_value_of_linker_option(replay, *word))
+      continue;
     const std::string option = meant.substr(0, meant.size() - word->text.size());
     const std::string written(replay.subject().sources.text_of(word->span));
     // A compiler passes over a folder that exists, and only the linker stumbles on it.

@@ -119,7 +119,7 @@ fill 0
 if hpl-doctor init --arch=new || [ -n "$(ls | grep Make.new)" ]; then exit 1; fi
 rm filler; hpl-doctor init --arch=new > /dev/null
 cp ../Make.test .; mkdir -p bin/test
-for room in 0 24 48 72 96 120 144; do
+for room in 0 32 64 96 160 256 768; do
   cp ../old-xhpl bin/test/xhpl; rm -rf bin/test/.hpl-doctor
   fill $room
   if "$@" > ../log 2>&1; then echo built; else grep -q 'No space left' ../log || { cat ../log; exit 1; }; echo refused; fi

@@ -66,6 +66,12 @@ TEST_F(TreeReplay, WordsThatLackTheirOption) {
   mended({{"CCNOOPT", "$(HPL_DEFS) -I$(LAinc)"}}, "malformed-argument");
 }
 
+TEST_F(TreeReplay, AFolderMayBeTheValueOfALinkerOption) {
+  write_make_arch({{"LAlib", "-Wl,-rpath /usr/lib -lopenblas"}});
+  EXPECT_EQ(doctor("check Make.test").faults(), "");
+  EXPECT_THAT(make_and_run(), HasSubstr("PASSED"));
+}
+
 TEST_F(TreeReplay, EachCompileCommandCounts) {
   mended({{"CCNOOPT", "-O0"}}, "path-missing");
   mended({{"CCNOOPT", "$(HPL_DEFS) -fno-alias"}, {"CCFLAGS", "$(HPL_DEFS) -fno-alias"}}, "flag-unsupported");

@@ -104,17 +104,17 @@ TEST_F(Limit, LargeMakeFilesAreEvaluated) {
 
 /// Both at once, since each takes the full limit.
 TEST_F(Limit, AShellOrACompilerThatHangs) {
-  write("hang", "#!/bin/sh\nsleep 1000 &\necho $! > " + path("${0##*/}.pid") + "\nwait\n");
+  // A compiler may not write here, so the children are known by their program and not by a recorded number.
+  write("hang", "#!/bin/sh\n" + path("sleep") + " 1000 &\nwait\n");
   write("Make.test", "ARCH = test\nCC := $(shell ./hang)\n");
-  must("chmod +x hang; cp hang gcc; echo 'int main(void) {}' | cc -c -xc - -o main.o");
+  must("chmod +x hang; cp hang gcc; cp /bin/sleep .; echo 'int main(void) {}' | cc -c -xc - -o main.o");
   const Outcome both = shell(
       sformat("({0} check Make.test || echo status $?) & {0} check -- ./gcc main.o || echo status $?; wait",
               HPL_DOCTOR_PROGRAM));
   EXPECT_EQ(both.output, "status 2\nstatus 2\n");
   EXPECT_THAT(both.errors, HasSubstr("./hang` gave no answer in 30 s"));
   EXPECT_THAT(both.errors, testing::ContainsRegex("gcc .*` gave no answer in 30 s"));
-  EXPECT_TRUE(has_ended("hang.pid"));
-  EXPECT_TRUE(has_ended("gcc.pid"));
+  EXPECT_THAT(shell("readlink /proc/[0-9]*/exe || true").output, testing::Not(HasSubstr(path("sleep"))));
 }
 
 TEST_F(Limit, ChildrenThatLingerAreEnded) {
