@@ -11,7 +11,11 @@ namespace hpl::nccl {
 namespace {
 
 Library open_library() {
-  void* const handle = dlopen("libnccl.so.2", RTLD_NOW);
+  void* handle = dlopen("libnccl.so.2", RTLD_NOW);
+#ifdef HPL_NCCL_LIBRARY
+  // A run path to NCCL's folder would also offer the loader every other library in that folder.
+  if (handle == nullptr) handle = dlopen(HPL_NCCL_LIBRARY, RTLD_NOW);
+#endif
   if (handle == nullptr) throw std::runtime_error(dlerror());
   const auto bind = [&](auto& function, const char* name) {
     function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(handle, name));

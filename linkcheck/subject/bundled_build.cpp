@@ -4,6 +4,8 @@
 #include "linkcheck/knowledge/compilers.h"
 #include "linkcheck/knowledge/cuda.h"
 #include "linkcheck/knowledge/hpl.h"
+#include "linkcheck/machine/folders.h"
+#include "linkcheck/machine/providers.h"
 #include "linkcheck/subject/make_arch_editor.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -94,13 +96,25 @@ void BundledBuild::make_link_command(Command& link) {
   if (!link.has("--sysroot=*") && !sysroot().empty()) add_words(link, {"--sysroot=" + sysroot()});
   if (const CudaToolkit* toolkit = gpu_ ? cuda() : nullptr) {
     add_words(link, {"-L" + toolkit->lib, "-lcublas", "-lcublasLt", "-lcudart"});
-    const std::string at_run_time =
-        is_inside(toolkit->lib, sysroot()) ? toolkit->lib.substr(sysroot().size()) : toolkit->lib;
-    if (machine_.options.run_paths && !matches_any("/usr/lib* /lib*", at_run_time))
-      add_words(link, {"-Xlinker", "-rpath", "-Xlinker", at_run_time});
+    const std::string folder = at_run_time(toolkit->lib);
+    if (machine_.options.run_paths && !matches_any("/usr/lib* /lib*", folder))
+      add_words(link, {"-Xlinker", "-rpath", "-Xlinker", folder});
   }
   if (!links_with_cc) add_words(link, {"-lstdc++"});
   add_words(link, {"-lm", "-ldl", "-lpthread", "-o", sformat("{}/bin/{}/xhpl", link.folder, arch_)});
+}
+
+std::string BundledBuild::at_run_time(const std::string& path) const {
+  return is_inside(path, sysroot()) ? path.substr(sysroot().size()) : path;
+}
+
+std::string BundledBuild::nccl() {
+  if (!gpu_ || cuda() == nullptr) return {};
+  const Providers providers(machine_.files(),
+                            library_folders(machine_.root(), machine_.options, sysroot(), target(), {}),
+                            target());
+  const std::vector<InstalledLibrary> copies = providers.named(":libnccl.so.2");
+  return copies.empty() ? "" : at_run_time(copies[0].path);
 }
 
 std::vector<FailedCompile> BundledBuild::failed_compiles() {
@@ -138,6 +152,8 @@ Strings BundledBuild::cxx_words() {
   if (probe()->defines("__FAST_MATH__") || probe()->macro("__FINITE_MATH_ONLY__") == "1")
     words.emplace_back("-fno-fast-math");
   if (gpu_ && cuda() != nullptr) append(words, {"-DHPL_WITH_CUDA", "-I" + cuda()->include});
+  if (const std::string path = nccl(); !path.empty() && machine_.options.run_paths)
+    words.push_back(sformat("-DHPL_NCCL_LIBRARY={:?}", path));
   return words;
 }
 

@@ -22,10 +22,13 @@ class BundledBuild : public MakeArchBuild {
 
   /// The command for C++ sources, less the solver's include folder, the source and the output.
   Strings cxx_words();
+  /// The NCCL that a GPU build loads if the loader knows of none; empty if none is installed.
+  std::string nccl();
 
  private:
   bool is_product(const Argument& argument) override { return argument.text == kObjects; }
   void make_link_command(Command& link);
+  std::string at_run_time(const std::string& path) const;
 
   bool gpu_ = false;
   std::optional<FileSet> files_;

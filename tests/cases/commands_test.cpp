@@ -220,9 +220,14 @@ TEST_F(Command, ACudaBuildWithNoGpuSaysSo) {
   NEEDS("nvcc");
   if (has("/dev/nvidiactl")) GTEST_SKIP() << "this machine has a GPU";
   must("cp " HPL_DOCTOR_SOURCE "/examples/Make.CUDA .");
+  must("mkdir -p 'nccl \"2/lib'; cc -shared -xc /dev/null -o 'nccl \"2/lib/libnccl.so.2'");
+  environment.set("NCCL_ROOT", path("nccl \"2"));
+  const std::string nccl = path("nccl \"2/lib/libnccl.so.2");
+  EXPECT_THAT(must("hpl-doctor init --arch=CUDA2"), HasSubstr("NCCL:     " + nccl));
   const std::string build = R"(hpl-doctor build --arch=CUDA --gpu sm_90 --build-dir "o'neil \$1,\"2")";
   EXPECT_THAT(must(build), AllOf(HasSubstr("CUDA back end"), HasSubstr("smoke run PASSED"),
                                  HasSubstr("GPU went untested")));
+  EXPECT_TRUE(has_text(read("bin/CUDA/xhpl"), nccl));
   EXPECT_EQ(doctor("check bin/CUDA/xhpl --gpu sm_90 --driver 600").faults(), "");
   EXPECT_EQ(shell(build + " --require-gpu").status, 1);
   EXPECT_THAT(must("hpl-doctor run --arch=CUDA --sbatch --nodes 4"),

@@ -107,6 +107,11 @@ Strings describe_choices(Machine& machine, Replay& replay) {
   }
   if (build.compiles()[0].command.has("-DCUDA") && build.cuda() != nullptr)
     lines.push_back(sformat("CUDA:     {} ({})", build.cuda()->release, build.cuda()->home));
+  if (auto* solver = dynamic_cast<BundledBuild*>(&build); solver != nullptr && solver->gpu_compile()) {
+    const std::string nccl = solver->nccl();
+    lines.push_back("NCCL:     " +
+                    (nccl.empty() ? "none found; set NCCL_ROOT to use it between GPUs" : nccl));
+  }
   return lines;
 }
 
