@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(hpl-doctor VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HPL_DOCTOR_TOOL "Build hpl-doctor (needs LLVM); OFF builds the solver alone" ON)
@@ -13,6 +13,7 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 if(HPL_DOCTOR_SANITIZE)
   # Assertions in libstdc++ and LLVM's headers catch an index that stays inside some other allocation.
@@ -23,6 +24,10 @@ endif()
 
 add_subdirectory(hpl)
 if(HPL_DOCTOR_TOOL)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "hpl-doctor needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is GCC "
+                        "${CMAKE_CXX_COMPILER_VERSION}. -DHPL_DOCTOR_TOOL=OFF builds the solver alone with it.")
+  endif()
   add_subdirectory(linkcheck)
   add_subdirectory(rules)
   add_subdirectory(tool)

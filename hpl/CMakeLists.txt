@@ -1,10 +1,12 @@
-# The solver. It builds as part of hpl-doctor, or alone with `cmake -S hpl`.
-cmake_minimum_required(VERSION 3.20)
+# The solver. It builds as part of hpl-doctor, or alone with `cmake -S hpl`. Clusters build it with their own
+# compilers and tools, and nvcc lags GCC, so unlike the doctor it keeps to C++17 and an older CMake.
+cmake_minimum_required(VERSION 3.20...4.4)
 project(xhpl LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+set(CMAKE_CXX_STANDARD 17)
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(BLAS REQUIRED)

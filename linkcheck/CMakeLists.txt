@@ -24,16 +24,13 @@ foreach(name archive squashfuse nettle z zstd lzma lz4 lzo2 bz2)
   list(APPEND image_libraries ${image_${name}})
 endforeach()
 
-find_package(fmt REQUIRED)
-get_target_property(fmt_includes fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
 find_package(Threads REQUIRED)
 
 add_library(linkcheck_options INTERFACE)
-target_compile_features(linkcheck_options INTERFACE cxx_std_20)
+target_compile_features(linkcheck_options INTERFACE cxx_std_23)
 # Structs are built with designated initialisers that leave the other members at their defaults.
 target_compile_options(linkcheck_options INTERFACE -Wno-missing-field-initializers)
 target_include_directories(linkcheck_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(linkcheck_options SYSTEM INTERFACE ${fmt_includes})
 
 # The only sources that see LLVM.
 set(reader_sources elf/archive_reader.cpp elf/elf_object.cpp elf/linked_elf.cpp elf/lto_reader.cpp elf/reader.cpp

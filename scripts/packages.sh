@@ -1,6 +1,6 @@
 # Sourced by the other scripts: what the build and the tests need on Debian or Ubuntu, and how to install it.
 
-build_packages="g++ make cmake llvm-dev zlib1g-dev libzstd-dev libncurses-dev libcli11-dev libfmt-dev
+build_packages="g++ make cmake llvm-dev zlib1g-dev libzstd-dev libncurses-dev libcli11-dev
   nlohmann-json3-dev libtomlplusplus-dev libarchive-dev libsquashfuse-dev liblzma-dev libbz2-dev liblz4-dev
   liblzo2-dev nettle-dev libopenblas-dev"
 mpich_packages="mpich libmpich-dev"
@@ -27,7 +27,7 @@ install_test_packages() {
   install_missing $build_packages
   install_missing $mpich_packages $openmpi_packages python3 libgtest-dev libgmock-dev patch autoconf \
     gfortran clang lld libopenblas64-dev libblas-dev liblapack-dev libc6-dev-i386 \
-    "lib32gcc-$(gcc -dumpversion)-dev" binutils-aarch64-linux-gnu binutils-powerpc64-linux-gnu \
+    "lib32gcc-$(/usr/bin/gcc -dumpversion)-dev" binutils-aarch64-linux-gnu binutils-powerpc64-linux-gnu \
     g++-powerpc64le-linux-gnu qemu-user mmdebstrap \
     umoci skopeo squashfs-tools siftool zstd xz-utils
 }

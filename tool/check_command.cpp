@@ -30,11 +30,11 @@ Report check_file(Machine& machine, const Arguments& arguments, const std::strin
   if (matches_any("Makefile makefile GNUmakefile", base) || !arguments.make_target.empty())
     return check_makefile(machine, name, arguments.make_target);
   if (matches_any("*.dat HPL.dat* hpccinf.txt", base) ||
-      (!base.starts_with("Make.") && has_text(file.bytes.substr(0, file.bytes.find('\n')), "HPLinpack"))) {
+      (!base.starts_with("Make.") && file.bytes.substr(0, file.bytes.find('\n')).contains("HPLinpack"))) {
     return check_hpl_dat(name, file.bytes,
                          {arguments.run.ranks, hpl::memory_limit().installed_bytes, arguments.run.nodes});
   }
-  if (base.starts_with("Make.") || has_text(file.bytes, "\nLAlib"))
+  if (base.starts_with("Make.") || file.bytes.contains("\nLAlib"))
     return diagnose(machine, Subject::make_arch(name, machine.options.folder)).report;
   if (matches_any("*.so *.so.* xhpl*", base)) return check_elf(machine, arguments, name);
   throw Error(

@@ -73,7 +73,7 @@ std::vector<Argument> parse_arguments(const Words& words) {
           language_given || is_source(argument.text) ? Argument::Kind::Source : Argument::Kind::Input;
     } else if (const bool joined = matches_any(kJoinedToValue, argument.text);
                i + 1 < words.size() &&
-               (joined || (!has_text(argument.text, "=") && matches_any(kFollowedByValue, argument.text)))) {
+               (joined || (!argument.text.contains('=') && matches_any(kFollowedByValue, argument.text)))) {
       const Word& value = words[++i];
       argument.text += (joined ? "" : "=") + value.text;
       argument.words.push_back(value.text);

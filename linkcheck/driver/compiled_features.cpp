@@ -13,7 +13,7 @@ Strings features_compiled_for(Toolchain& toolchain, const Command& compiler) {
   const std::string& macros = toolchain.ask_compiler(question, compiler).output;
   Strings features;
   for (const CpuFeature& feature : cpu_features()) {
-    if (has_text(macros, sformat("#define {} ", feature.macro))) features.emplace_back(feature.name);
+    if (macros.contains(sformat("#define {} ", feature.macro))) features.emplace_back(feature.name);
   }
   return features;
 }

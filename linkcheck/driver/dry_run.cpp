@@ -105,7 +105,7 @@ std::string locate_linker(const Strings& line, const std::string& printed, const
 /// nvcc's dry run ends with a host compiler's link command.
 std::optional<Command> host_command_of_nvcc(const std::string& printed, const Command& nvcc) {
   for (const std::string& line : split(printed, '\n')) {
-    if (!line.starts_with("#$ ") || !has_text(line, kPlaceholder)) continue;
+    if (!line.starts_with("#$ ") || !line.contains(kPlaceholder)) continue;
     Strings words = split_quoted(line.substr(3));
     if (matches_any("nvlink fatbinary rm", base_name(words[0]))) continue;
     std::erase_if(words, [](const std::string& word) { return word.ends_with("_dlink.o"); });
@@ -160,7 +160,7 @@ class DryRunner {
         toolchain_.ask_driver(command, {dialect == Dialect::Gcc ? "-###" : "-dryrun"}, result_.rejected);
     const std::string printed = answer.errors + answer.output;
     if (dialect == Dialect::Nvcc) {
-      result_.links_device_code = has_text(printed, "nvlink ");
+      result_.links_device_code = printed.contains("nvlink ");
       if (const std::optional<Command> host = host_command_of_nvcc(printed, command)) {
         Unwrapped inner = toolchain_.unwrap(*host);
         return ask(inner.command);

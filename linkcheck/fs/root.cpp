@@ -94,7 +94,7 @@ std::optional<std::string> Root::read_text(std::string_view path) {
 Strings glob_under(Root& root, const std::string& folder, const std::string& pattern) {
   std::string literal;
   for (const char c : folder)
-    literal += has_text("*?[\\", {&c, 1}) ? sformat("[\\{}]", c) : std::string(1, c);
+    literal += std::string_view("*?[\\").contains(c) ? sformat("[\\{}]", c) : std::string(1, c);
   return root.glob(literal + pattern);
 }
 

@@ -207,7 +207,7 @@ void unpack_container(const Store& store, const ImageRequest& request, Unpacked&
   const Manifest manifest = catalogue.choose();
   image.format += " of " + counted(manifest.layers.size(), "layer");
   for (const std::string& assignment : manifest.environment) {
-    if (has_text(assignment, "=")) image.environment.assign(assignment);
+    if (assignment.contains('=')) image.environment.assign(assignment);
   }
 
   std::vector<Slice> files;

@@ -75,7 +75,7 @@ void mount(const std::vector<Bind>& binds, Image& image) {
 void drop_package_caches(Image& image) {
   const std::unique_ptr<Root> root = image.make_root();
   std::erase_if(image.elf_files, [&](const ElfFile& file) {
-    for (std::string folder = folder_of(file.path); has_text(folder, "pkgs/"); folder = folder_of(folder)) {
+    for (std::string folder = folder_of(file.path); folder.contains("pkgs/"); folder = folder_of(folder)) {
       if (root->exists(folder + "/info/repodata_record.json")) return true;
     }
     return false;

@@ -39,7 +39,7 @@ bool is_data_name(std::string_view path) {
 }
 
 bool is_library_name(std::string_view path) {
-  return path.ends_with(".so") || has_text(path.substr(path.rfind('/') + 1), ".so.");
+  return path.ends_with(".so") || path.substr(path.rfind('/') + 1).contains(".so.");
 }
 
 bool is_program(const Binary& binary, std::string_view path) {

@@ -19,7 +19,7 @@ namespace {
 bool is_wanted_text(const std::string& path, std::uint64_t size, std::string_view head, bool executable) {
   constexpr std::uint64_t kLargestText = 16 << 20;
   return size <= kLargestText &&
-         ((executable && head.starts_with("#!")) || is_library_name(path) || has_text(path, "/ld.so.") ||
+         ((executable && head.starts_with("#!")) || is_library_name(path) || path.contains("/ld.so.") ||
           path.ends_with(".conf") || path == "/etc/environment" || is_inside(path, "/.singularity.d"));
 }
 

@@ -41,12 +41,12 @@ std::optional<std::string> take_variable(std::string_view& text, const Environme
 std::optional<std::string> take_word(std::string_view& text, const Environment& environment, int depth) {
   const std::string_view ends = depth > 0 ? "}" : " \t;";
   std::string word;
-  for (char quote = 0; !text.empty() && (quote != 0 || !has_text(ends, text.substr(0, 1)));) {
+  for (char quote = 0; !text.empty() && (quote != 0 || !ends.contains(text[0]));) {
     const char c = text[0];
     text.remove_prefix(1);
     if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote == 0 ? c : '\0';
-    } else if (quote == '\'' || !has_text("$`\\", {&c, 1})) {
+    } else if (quote == '\'' || !std::string_view("$`\\").contains(c)) {
       word += c;
     } else {
       const std::optional<std::string> value =

@@ -81,7 +81,7 @@ const Row* row_matching(const auto& table, std::string_view text) {
 Strings cxx_drivers_for(const std::string& c_driver) {
   const std::string name = base_name(c_driver);
   const Row* row =
-      find_first(kCxxDrivers, [&](const Row& candidate) { return has_text(name, candidate.key); });
+      find_first(kCxxDrivers, [&](const Row& candidate) { return name.contains(candidate.key); });
   if (row == nullptr) return {c_driver};
   Strings drivers;
   for (const std::string& spelling : split_blanks(row->value)) {

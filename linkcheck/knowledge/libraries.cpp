@@ -404,7 +404,7 @@ const Family* family_of_header(std::string_view name) {
 const Family* family_of_word(std::string_view word) { return family_of_name(library_named_by(word)); }
 
 bool comes_in_parts(const Family* family) {
-  return family != nullptr && has_text(split(family->link_sets, '|')[0], " ");
+  return family != nullptr && split(family->link_sets, '|')[0].contains(' ');
 }
 
 const Family* family_of_file(const File& file, std::string_view path) {

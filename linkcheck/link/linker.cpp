@@ -152,14 +152,14 @@ Linker identify_linker(Toolchain& toolchain, const std::string& program, const E
   const std::string name = absent ? base_name(program) : real_name;
   const Command context = Command::context({}, environment);
   Linker linker{kLld, {}, [](Target) { return Strings(); }, [] { return true; }};
-  if (has_text(name, "mold")) {
+  if (name.contains("mold")) {
     linker.traits.name = "mold";
     linker.traits.skips_incompatible = linker.traits.reads_gcc_lto = true;
     linker.caveat =
         "mold is replayed by lld's rules, from which it differs where several inputs define a symbol";
-  } else if (has_text(name, "lld")) {
+  } else if (name.contains("lld")) {
     apply_lld_release(linker.traits, absent ? 0 : lld_release(toolchain, program, context));
-  } else if (has_text(name, "gold")) {
+  } else if (name.contains("gold")) {
     linker.traits = kGold;
     linker.built_in_folders = gold_folders;
     linker.can_skip = [=, &toolchain](Target target) {

@@ -64,7 +64,7 @@ class LineParser {
     const bool library = !two_dashes && (body[0] == 'l' || body[0] == 'L');
     const bool long_with_value = !library && matches_any(kTakesValue, name);
     const bool short_with_value =
-        library || (!two_dashes && !long_with_value && has_text(kShortWithValue, body.substr(0, 1)) &&
+        library || (!two_dashes && !long_with_value && kShortWithValue.contains(body.substr(0, 1)) &&
                     !matches_any("export-dynamic end-group enable-* eh-frame-hdr emit-relocs f???*", name));
     if (short_with_value && body.size() > 1) return {body.substr(0, 1), body.substr(1), word.span};
     if (equals != std::string::npos) return {name, body.substr(equals + 1), word.span};

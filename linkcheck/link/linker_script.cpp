@@ -61,7 +61,7 @@ class ScriptParser {
       if (matches_any("*=* */DISCARD/* *KEEP *ASSERT *INCLUDE *.[ao]", token)) return false;
       depth += static_cast<int>(std::count(token.begin(), token.end(), '{') -
                                 std::count(token.begin(), token.end(), '}'));
-      if (depth == 0 && has_text(token, "}")) return true;
+      if (depth == 0 && token.contains('}')) return true;
     }
     return false;
   }

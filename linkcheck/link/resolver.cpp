@@ -75,7 +75,7 @@ bool Resolver::is_usable(std::size_t input, const Binary& object, const std::str
   const LinkInput& in = result_.inputs[input];
   const auto has_plugin = [&](std::string_view part) {
     return find_first(result_.line.plugins,
-                      [&](const std::string& plugin) { return has_text(plugin, part); }) != nullptr;
+                      [&](const std::string& plugin) { return plugin.contains(part); }) != nullptr;
   };
   const bool readable = object.lto == Binary::Lto::None ||
                         (object.lto == Binary::Lto::Gcc

@@ -11,7 +11,7 @@ namespace {
 Strings path_entries(const std::string& list) { return list.empty() ? Strings() : split(list, ':'); }
 
 std::string expand_tokens(const LoadResult& process, std::size_t owner, const std::string& text) {
-  if (!has_text(text, "$")) return text;
+  if (!text.contains('$')) return text;
   const LoadedObject& object = process.objects[owner];
   // Only the program's own path has had its links resolved.
   const std::string origin =
@@ -134,7 +134,7 @@ bool Loader::try_folders(const LoadResult& process, const Strings& entries, std:
 
 LibrarySearch Loader::search(const LoadResult& process, std::size_t requester, const std::string& name) {
   LibrarySearch search{.name = name, .requester = requester, .found_by = FoundBy::Path};
-  if (has_text(name, "/")) {
+  if (name.contains('/')) {
     try_file(process, join_path(process.request.folder, expand_tokens(process, requester, name)), search);
     return search;
   }
@@ -177,7 +177,7 @@ const File& Loader::open_interpreter(LoadResult& result) {
   } else if (!named.empty() && !files_.root().resolve(path).entry.is_executable()) {
     result.interpreter_problem = "it is not executable";
   }
-  if (has_text(named, "ld-musl")) result.unknown.emplace_back("musl's loader is replayed by glibc's rules");
+  if (named.contains("ld-musl")) result.unknown.emplace_back("musl's loader is replayed by glibc's rules");
   const Cpu* cpu = result.request.cpu;
   result.profile =
       &profiles_.try_emplace({&file, processor, cpu}, file.bytes, program.target, cpu).first->second;

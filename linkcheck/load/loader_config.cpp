@@ -41,7 +41,7 @@ void read_configuration(Root& root, const std::string& sysroot, const std::strin
 /// ld.so keeps its folders as one run of NUL-terminated names, each ending in a slash.
 Strings find_system_folders(std::string_view bytes) {
   const auto is_folder = [](std::string_view text) {
-    return text.starts_with('/') && text.ends_with('/') && has_text(text, "/lib") && !has_text(text, " ");
+    return text.starts_with('/') && text.ends_with('/') && text.contains("/lib") && !text.contains(' ');
   };
   for (std::size_t at = bytes.find("/lib"); at != std::string_view::npos; at = bytes.find("/lib", at + 1)) {
     Strings folders;
@@ -91,7 +91,7 @@ Strings configured_library_folders(Root& root, const std::string& sysroot) {
 }
 
 std::string expand_token(const std::string& path, const std::string& name, std::string_view value) {
-  if (!has_text(path, "$")) return path;
+  if (!path.contains('$')) return path;
   const std::string bare = "$" + name;
   std::string expanded;
   for (std::string_view rest = path; !rest.empty();) {
@@ -190,7 +190,7 @@ LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target, 
   ProcessorFeatures features = features_of(target, cpu);
   platform = features.platform;
   // An ld.so before 2.33 does not print its version.
-  if (has_text(interpreter_bytes, "glibc-hwcaps")) hwcaps = features.hwcaps;
+  if (interpreter_bytes.contains("glibc-hwcaps")) hwcaps = features.hwcaps;
   for (const std::string& name : hwcaps) subfolders.push_back("glibc-hwcaps/" + name);
   if (release.empty() || compare_versions(release, "2.37") < 0) legacy = features.legacy;
   const std::size_t count = legacy.size();

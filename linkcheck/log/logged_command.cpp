@@ -58,7 +58,7 @@ Words arguments_after(const LogText& log, LogRange tool, std::size_t limit) {
   while (end != std::string_view::npos && end > 0 && line[end - 1] == '\\') end = line.find('\n', end + 1);
   Words words;
   for (std::string word : split_blanks(line.substr(0, end))) {
-    if (word.ends_with(':') || has_text(word, ":(") || has_text(word, ".o:") || word == "&&") break;
+    if (word.ends_with(':') || word.contains(":(") || word.contains(".o:") || word == "&&") break;
     std::erase_if(word, [](char c) { return c == '"' || c == '*' || c == '`'; });
     if (!word.empty() && word != "\\") words.push_back({word, {}});
   }

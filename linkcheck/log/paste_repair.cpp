@@ -174,7 +174,7 @@ void close_library_names(std::string& text) {
   };
   for (std::size_t at = find_text(text, "so.", 2); at != kNowhere; at = find_text(text, "so.", at + 3)) {
     const std::string_view around = std::string_view(text).substr(at - 2, 7);
-    if (around.size() == 7 && has_text(around.substr(0, 2), ".") && around[5] == ' ' && is_digit(around[6])) {
+    if (around.size() == 7 && around.substr(0, 2).contains('.') && around[5] == ' ' && is_digit(around[6])) {
       close_gap(at + 3);
     }
     if (around.starts_with(". ")) close_gap(at - 1);

@@ -47,7 +47,7 @@ std::vector<CudaToolkit> find_cuda_toolkits(Machine& machine, const std::string&
     // As deep as targets/x86_64-linux/lib/stubs. /usr holds every path, and so is no hint.
     std::string folder = tidy_path(hint);
     for (int level = 0; level < 5 && folder.size() > 1; ++level, folder = folder_of(folder)) {
-      if ((folder != "/usr" && folder != "/usr/local" && !has_text(folder, "/targets/")) ||
+      if ((folder != "/usr" && folder != "/usr/local" && !folder.contains("/targets/")) ||
           folder == options.cuda) {
         homes.push_back(folder);
       }

@@ -118,7 +118,7 @@ Strings library_folders(Root& root, const Options& options, const std::string& s
     const Resolved found = root.resolve(path);
     // Dots may stand for links, so a path that has any is given as resolved.
     if (found.entry.type == FileType::Folder && seen.insert(found.path).second)
-      folders.push_back(has_text(path, "..") ? found.path : tidy_path(path));
+      folders.push_back(path.contains("..") ? found.path : tidy_path(path));
   }
   return folders;
 }

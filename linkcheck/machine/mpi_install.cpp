@@ -14,13 +14,13 @@ constexpr std::string_view kLauncherNames =
 const Family* family_of_tool(const File& file) {
   const std::string name = base_name(file.real_path);
   if (matches_any("opal_wrapper orterun prterun prte", name)) return family_with_id("openmpi");
-  if (has_text(name, "hydra")) return family_with_id("mpich");
+  if (name.contains("hydra")) return family_with_id("mpich");
   for (const auto& [text, id] : {std::pair{"MPICH", "mpich"},
                                  {"I_MPI", "mpich"},
                                  {"HYDRA_", "mpich"},
                                  {"OMPI_", "openmpi"},
                                  {"libopen-pal", "openmpi"}}) {
-    if (has_text(file.bytes, text)) return family_with_id(id);
+    if (file.bytes.contains(text)) return family_with_id(id);
   }
   return family_hinted_by(file.real_path, Role::Mpi);
 }
@@ -62,7 +62,7 @@ std::vector<MpiInstall> installs_in_sysroot(Machine& machine, const std::string&
     for (const std::string& header : glob_under(machine.root(), sysroot, sformat("{}/mpi.h", pattern))) {
       const std::string_view text = machine.files().open(header).bytes;
       MpiInstall install{.family = mpi_family_by_macros(
-                             [&](const std::string& macro) { return has_text(text, "define " + macro); }),
+                             [&](const std::string& macro) { return text.contains("define " + macro); }),
                          .include = folder_of(header)};
       if (install.family == nullptr) continue;
       for (const std::string& folder : folders) {

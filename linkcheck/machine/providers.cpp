@@ -118,11 +118,10 @@ bool has_wide_integers(const File& file, std::string_view path) {
   if (file.archive) {
     const ArchiveMember* member = file.archive->member_defining("openblas_get_config");
     return member != nullptr && member->binary &&
-           (has_text(member->binary->section_bytes(".rodata.str1.8"), "USE64BITINT") ||
-            has_text(member->binary->section_bytes(".rodata"), "USE64BITINT"));
+           (member->binary->section_bytes(".rodata.str1.8").contains("USE64BITINT") ||
+            member->binary->section_bytes(".rodata").contains("USE64BITINT"));
   }
-  return file.defines("openblas_get_config") &&
-         has_text(file.binary->section_bytes(".rodata"), "USE64BITINT");
+  return file.defines("openblas_get_config") && file.binary->section_bytes(".rodata").contains("USE64BITINT");
 }
 
 }  // namespace linkcheck

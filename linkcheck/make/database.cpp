@@ -18,7 +18,7 @@ std::optional<Definition> read_origin(std::string_view comment) {
                                      {"# automatic", Origin::Automatic}}) {
     if (!comment.starts_with(name)) continue;
     return Definition{.origin = origin,
-                      .is_private = has_text(comment.substr(0, comment.find('(')), " private"),
+                      .is_private = (comment.substr(0, comment.find('('))).contains(" private"),
                       .file = std::string(between(comment, "(from '", "', line ")),
                       .line = static_cast<int>(leading_number(between(comment, "', line ", ")")))};
   }

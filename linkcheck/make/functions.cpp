@@ -276,7 +276,7 @@ const std::array<Function, 39> kFunctions{{
     {"dir", 1, 1,
      [](const Call& c) {
        return map_words(c.arguments[0],
-                        [](Name w) { return has_text(w, "/") ? w.substr(0, w.rfind('/') + 1) : "./"; });
+                        [](Name w) { return w.contains('/') ? w.substr(0, w.rfind('/') + 1) : "./"; });
      }},
     {"notdir", 1, 1, [](const Call& c) { return map_words(c.arguments[0], base_name); }},
     {"suffix", 1, 1,

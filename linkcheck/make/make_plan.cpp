@@ -35,9 +35,9 @@ class Planner {
         });
         databases_.emplace_back(folders.back(), MakeDatabase::parse({at, end}));
         at = end;
-      } else if (has_text(*at, ": Entering directory '")) {
+      } else if (at->contains(": Entering directory '")) {
         folders.emplace_back(between(*at + '\n', "directory '", "'\n"));
-      } else if (has_text(*at, ": Leaving directory '")) {
+      } else if (at->contains(": Leaving directory '")) {
         if (folders.size() > 1) folders.pop_back();
       } else {
         std::string line = *at;
@@ -71,7 +71,7 @@ class Planner {
       const Command command = Command::parse(simple, folder, environment_);
       if (!is_build_tool(command.tool.text) && command.tool.text != "cd") continue;
       for (std::size_t index = 0; index < scripts.size(); ++index) {
-        if (has_text(join(command.words()), mark(index))) wanted.push_back(scripts[index]);
+        if (join(command.words()).contains(mark(index))) wanted.push_back(scripts[index]);
       }
     }
     return wanted;

@@ -50,9 +50,12 @@ std::vector<std::pair<std::string, bool>> variables_in(std::string_view line) {
        at = line.find('$', at + 2)) {
     const std::size_t end = line.find_first_of(")}", at);
     const std::string_view name = line.substr(at + 2, end - at - 2);
-    if (!has_text("({", line.substr(at + 1, 1)) || !std::ranges::all_of(name, is_identifier_char)) continue;
+    if (!std::string_view("({").contains(line.substr(at + 1, 1)) ||
+        !std::ranges::all_of(name, is_identifier_char))
+      continue;
     const std::string_view before = line.substr(0, line.substr(0, at).find_last_not_of(" \t\n\\@+-") + 1);
-    const bool starts_command = before.empty() || has_text("(;&|", before.substr(before.size() - 1)) ||
+    const bool starts_command = before.empty() ||
+                                std::string_view("(;&|").contains(before.substr(before.size() - 1)) ||
                                 before.ends_with(" do") || before.ends_with(" then");
     found.emplace_back(name, starts_command);
   }
@@ -137,7 +140,7 @@ class Replayer {
         const std::string value = word.size() > 2 || at + 1 == words.size() ? word.substr(2) : words[++at];
         if (word[1] == 'f') call.makefiles.push_back(value);
         if (word[1] == 'C') call.folder = root_.resolve(join_path(call.folder, value)).path;
-      } else if (has_text(word, "=") && !word.starts_with('-')) {
+      } else if (word.contains('=') && !word.starts_with('-')) {
         std::erase(call.overrides, word);
         call.overrides.push_back(word);
       } else if (!word.starts_with('-') && !(at > 0 && words[at - 1] == "-j" && is_digit(word[0]))) {
@@ -225,7 +228,7 @@ class Replayer {
       }
       const TracedText text = makefile.expand_with(automatic_variables(target, rule), TracedText(written));
       const std::size_t start = std::min(text.text().find_first_not_of(" \t@+-"), text.size());
-      line.may_fail = has_text(text.text().substr(0, start), "-");
+      line.may_fail = text.text().substr(0, start).contains('-');
       note_tool("SHELL", makefile, place);
       run_line(request_.as_meant(text.slice(start)), std::move(line), makefile.value_of("SHELL"), place);
     }
@@ -294,9 +297,9 @@ class Replayer {
   bool is_installed(const std::string& tool, const Place& place) {
     if (matches_any(": [[] test echo true false printf", tool)) return true;
     const auto [known, is_new] = installed_.try_emplace(
-        tool + ' ' + (has_text(tool, "/") ? place.folder : place.environment.get("PATH")));
+        tool + ' ' + (tool.contains('/') ? place.folder : place.environment.get("PATH")));
     if (!is_new) return known->second;
-    const std::string path = has_text(tool, "/") ? root_.resolve(join_path(place.folder, tool)).path : tool;
+    const std::string path = tool.contains('/') ? root_.resolve(join_path(place.folder, tool)).path : tool;
     // A program that the build has made counts, but an archive or a stamp does not.
     const bool made = std::ranges::any_of(
         result_.steps, [&](const MakeStep& step) { return step.kind == Kind::Link && step.output == path; });

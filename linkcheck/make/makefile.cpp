@@ -131,7 +131,7 @@ void Makefile::add_rule(const Strings& targets, std::string_view after_colon, Sp
   rules_.add(targets, after_colon, reading_);
   const Variable* chosen = find(".DEFAULT_GOAL");
   const std::string* goal = find_first(targets, [](const std::string& name) {
-    return (!name.starts_with('.') || has_text(name, "/")) && !has_text(name, "%");
+    return (!name.starts_with('.') || name.contains('/')) && !name.contains('%');
   });
   if (goal == nullptr || (chosen != nullptr && !chosen->value.empty())) return;
   assign(".DEFAULT_GOAL", Operator::Recursive, TracedText(*goal), Origin::File);
@@ -254,12 +254,12 @@ std::size_t Makefile::expand_reference(const TracedText& text, std::size_t dolla
 
 /// `$(NAME)`, or the substitution reference `$(NAME:from=to)`.
 TracedText Makefile::expand_named(const TracedText& body, Span where) {
-  const std::string name = has_text(body.text(), "$") ? expand(body).text() : body.text();
+  const std::string name = body.text().contains('$') ? expand(body).text() : body.text();
   const std::size_t colon = name.find(':');
   const std::size_t equals = colon == std::string::npos ? colon : name.find('=', colon);
   if (equals == std::string::npos) return expand_variable(name, where);
   const std::string from = name.substr(colon + 1, equals - colon - 1);
-  const std::string stem = has_text(from, "%") ? "" : "%";
+  const std::string stem = from.contains('%') ? "" : "%";
   return substitute_pattern(*this, stem + from, stem + name.substr(equals + 1),
                             expand_variable(name.substr(0, colon), where), where);
 }

@@ -101,7 +101,7 @@ class Parser {
   }
 
   void parse() {
-    if (has_text(text_.text(), {"\0", 1})) {
+    if (text_.text().contains({"\0", 1})) {
       makefile_.fail(text_.span_at(0),
                      "the file holds NUL bytes, so it is not a make file (or is saved as UTF-16)");
     }
@@ -321,7 +321,7 @@ class Parser {
       rest = first.rest;
     }
     const std::optional<AssignmentSyntax> syntax = find_assignment(rest);
-    if (!syntax || has_text(syntax->name.text(), ";")) return false;
+    if (!syntax || syntax->name.text().contains(';')) return false;
     makefile_.add_target_variable({split_blanks(makefile_.expand(line.slice(0, colon)).text()),
                                    name_from(syntax->name), syntax->how, syntax->value, origin});
     return true;

@@ -50,9 +50,9 @@ class GoalWalker {
       const Strings lines = split(open(definition.file).bytes, '\n');
       const auto index = static_cast<std::size_t>(definition.line - 1);
       const std::string written = index < lines.size() ? lines[index] : "";
-      definition.how = has_text(written, "+=")   ? Makefile::Operator::Append
-                       : has_text(written, "?=") ? Makefile::Operator::IfUnset
-                                                 : Makefile::Operator::Recursive;
+      definition.how = written.contains("+=")   ? Makefile::Operator::Append
+                       : written.contains("?=") ? Makefile::Operator::IfUnset
+                                                : Makefile::Operator::Recursive;
       definitions.push_back(std::move(definition));
     }
     append(definitions, rule.variables);

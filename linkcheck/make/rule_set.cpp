@@ -87,7 +87,7 @@ void RuleSet::add(const Strings& targets, std::string_view after_colon, const st
     rule.targets = {"%." + suffixes[2]};
     rule.prerequisites = {"%." + suffixes[1]};
   }
-  if (has_text(join(rule.targets), "%")) implicit_.push_back(written_.size());
+  if (join(rule.targets).contains('%')) implicit_.push_back(written_.size());
   for (const std::string& target : rule.targets) by_target_.emplace(target, written_.size());
   written_.push_back(std::move(rule));
 }
@@ -113,7 +113,7 @@ std::optional<MakeRule> RuleSet::implicit_rule_for(const std::string& target, co
   for (const std::size_t index : implicit_) {
     for (const std::string& pattern : written_[index].targets) {
       // A pattern with no slash is matched against the name alone.
-      const std::string folder = has_text(pattern, "/") ? "" : target.substr(0, target.rfind('/') + 1);
+      const std::string folder = pattern.contains('/') ? "" : target.substr(0, target.rfind('/') + 1);
       const std::optional<std::string> stem = stem_in(target.substr(folder.size()), pattern);
       if (!stem || written_[index].recipe.empty()) continue;
       if (MakeRule rule = with_stem(written_[index], *stem, folder); applies(rule)) return rule;

@@ -47,7 +47,7 @@ LibrarySearch libcuda_of(Replay& replay) {
 }
 
 std::string compat_version_of(const LibrarySearch& libcuda) {
-  if (libcuda.file == nullptr || !has_text(libcuda.file->real_path, "/compat") || is_cuda_stub(*libcuda.file))
+  if (libcuda.file == nullptr || !libcuda.file->real_path.contains("/compat") || is_cuda_stub(*libcuda.file))
     return {};
   const std::string name = base_name(libcuda.file->real_path);
   return name.substr(name.find(".so.") + 4);

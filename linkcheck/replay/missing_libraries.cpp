@@ -55,7 +55,7 @@ Reason find_reason(Replay& replay, MissingLibrary& missing) {
   if (const Strings copies = loadable_copies(replay, search.name); !copies.empty())
     missing.usable = copies[0];
   if (was_passed_over(replay, missing)) return Reason::PassedOver;
-  if (!missing.usable.empty() && !has_text(search.name, "/"))
+  if (!missing.usable.empty() && !search.name.contains('/'))
     return is_configured(replay.loader().files().root(), folder_of(missing.usable)) ? Reason::NotInCache
                                                                                     : Reason::OffThePath;
   missing.found = find_any_version(replay, search.name);

@@ -51,7 +51,7 @@ std::vector<Token> tokenise(const TracedText& line) {
     } else if (rest.starts_with("&&") || rest.starts_with("||")) {
       tokens.push_back({std::string(rest.substr(0, 2))});
       end = at + 2;
-    } else if (has_text(";\n()|&<>", rest.substr(0, 1))) {
+    } else if (std::string_view(";\n()|&<>").contains(rest[0])) {
       tokens.push_back({std::string(1, rest[0] == '\n' ? ';' : rest[0])});
     } else if (word.size() < 6 && matches_any(sformat("{} while until case", kKeywords), word)) {
       tokens.push_back({std::string(word)});
@@ -59,8 +59,8 @@ std::vector<Token> tokenise(const TracedText& line) {
     } else {
       for (end = at; end < text.size();) {
         const std::size_t redirection = text[end] == '>' ? harmless_redirection(text, end) : 0;
-        if (redirection == 0 &&
-            (has_text(";\n()|&<>", text.substr(end, 1)) || (text[end] == '#' && is_blank(text[end - 1]))))
+        if (redirection == 0 && (std::string_view(";\n()|&<>").contains(text.substr(end, 1)) ||
+                                 (text[end] == '#' && is_blank(text[end - 1]))))
           break;
         end = redirection > 0 ? end + redirection : skip_unit(text, end);
       }
@@ -174,8 +174,8 @@ class Interpreter {
 
   Words words_of(const Token& token, const State& state) const {
     ShellContext context{.folder = state.place.folder, .match = host_.match};
-    if (has_text(token.text.text(), "$") || has_text(token.text.text(), "`") ||
-        has_text(token.text.text(), "~")) {
+    if (token.text.text().contains('$') || token.text.text().contains('`') ||
+        token.text.text().contains('~')) {
       context.environment = state.place.environment;
       for (const auto& [name, value] : state.unexported.variables()) context.environment.set(name, value);
     }
@@ -193,7 +193,7 @@ class Interpreter {
       for (const std::string& text : texts) state.unexported.assign(text);
     } else if (texts[0] == "export") {
       for (const std::string& text : texts) {
-        if (has_text(text, "=")) state.place.environment.assign(text);
+        if (text.contains('=')) state.place.environment.assign(text);
       }
     } else if (texts[0] == "set") {
       state.exits_on_error = state.exits_on_error || matches_any("-*e*", texts.back());

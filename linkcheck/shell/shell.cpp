@@ -22,7 +22,7 @@ class Splitter {
     if (c == ' ' || c == '\t') {
       end_word();
       ++at_;
-    } else if (has_text("\n;&|()", {&c, 1})) {
+    } else if (std::string_view("\n;&|()").contains(c)) {
       end_command();
       ++at_;
     } else if (c == '<' || c == '>') {
@@ -85,7 +85,8 @@ class Splitter {
       }
       ++at_;
       if (c == '"') return;
-      const bool escapes = c == '\\' && at_ < text_.size() && has_text("$`\"\\", {&text_[at_], 1});
+      const bool escapes =
+          c == '\\' && at_ < text_.size() && std::string_view("$`\"\\").contains({&text_[at_], 1});
       word_ += escapes ? text_[at_++] : c;
     }
   }
@@ -190,7 +191,9 @@ Strings split_quoted(std::string_view text) {
 }
 
 std::string shell_quote(std::string_view word) {
-  const auto plain = [](char c) { return is_identifier_char(c) || has_text("@%+=:,./-", {&c, 1}); };
+  const auto plain = [](char c) {
+    return is_identifier_char(c) || std::string_view("@%+=:,./-").contains(c);
+  };
   if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return std::string(word);
   return "'" + replace_all(word, "'", "'\\''") + "'";
 }

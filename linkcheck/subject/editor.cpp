@@ -12,7 +12,7 @@ Edit Editor::replace(Span span, const Strings& words) const {
   // The blanks after it go, so that the next word takes its place in the alignment; at a line's end, those
   // before.
   const std::size_t next = std::min(text.find_first_not_of(" \t", span.end), text.size());
-  if (next < text.size() && !has_text("\r\n#\\", text.substr(next, 1))) {
+  if (next < text.size() && !std::string_view("\r\n#\\").contains(text.substr(next, 1))) {
     span.end = static_cast<std::uint32_t>(next);
   } else if (const std::size_t before = text.find_last_not_of(" \t", span.begin - 1);
              before != std::string::npos && text[before] != '\n') {
@@ -26,7 +26,7 @@ Edit Editor::retype(Span place, const std::string& word, const Respelling& chang
 }
 
 Span Editor::place_of(std::string_view text, Span word) const {
-  return has_text(sources_.text_of(word), text) ? word : Span();
+  return sources_.text_of(word).contains(text) ? word : Span();
 }
 
 }  // namespace linkcheck

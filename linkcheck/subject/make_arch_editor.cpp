@@ -81,7 +81,7 @@ Span MakeArchEditor::value_span(const std::string& variable) const {
 Edit MakeArchEditor::add_line(const std::string& name, const std::string& text) const {
   const std::string& file = sources_.file(kMainFile).text;
   const auto end = static_cast<std::uint32_t>(file.size());
-  const char* line_end = has_text(file, "\r\n") ? "\r\n" : "\n";
+  const char* line_end = file.contains("\r\n") ? "\r\n" : "\n";
   return {{kMainFile, end, end},
           sformat("{}{} ={}{}{}", file.empty() || file.ends_with('\n') ? "" : line_end, name,
                   text.empty() ? "" : " ", text, line_end)};
@@ -162,7 +162,7 @@ Span MakeArchEditor::place_of(std::string_view text, Span word) const {
       for (const Assignment& assignment : variable->assignments) places.push_back(assignment.value);
     }
   }
-  const Span* place = find_first(places, [&](Span span) { return has_text(sources_.text_of(span), text); });
+  const Span* place = find_first(places, [&](Span span) { return sources_.text_of(span).contains(text); });
   return place != nullptr ? *place : Span();
 }
 

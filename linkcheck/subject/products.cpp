@@ -109,7 +109,7 @@ Command Products::movable(const Command& command) {
   };
   Command moved = Command::context("/", command.environment);
   moved.tool = command.tool;
-  if (has_text(moved.tool.text, "/") && !moved.tool.text.starts_with('/'))
+  if (moved.tool.text.contains('/') && !moved.tool.text.starts_with('/'))
     moved.tool.text = tidy_path(join_path(command.folder, moved.tool.text));
   for (Argument& argument : options_that_write_nothing(command)) {
     if (argument.text.starts_with("-I")) {
@@ -212,7 +212,7 @@ bool Products::separate_users_of(const Strings& symbols) {
   for (UnitySource& source : sources_) {
     const std::string_view text = machine_.files().open(source.path).bytes;
     if (!source.alone &&
-        std::ranges::any_of(symbols, [&](const std::string& symbol) { return has_text(text, symbol); }))
+        std::ranges::any_of(symbols, [&](const std::string& symbol) { return text.contains(symbol); }))
       source.alone = any = true;
   }
   if (!any) return false;

@@ -16,7 +16,7 @@ Subject Subject::make_arch(const std::string& name, const std::string& folder) {
   Subject subject{.kind = Kind::MakeArch, .path = join_path(folder, name)};
 
   const std::string& text = subject.sources.file(subject.sources.load(name, subject.path)).text;
-  if (has_text(text, "\r") && !has_text(text, "\n")) {
+  if (text.contains("\r") && !text.contains('\n')) {
     throw Error(
         sformat("the lines of {} end in a carriage return alone, so make reads them as one; convert it with "
                 "`tr '\\r' '\\n'`",

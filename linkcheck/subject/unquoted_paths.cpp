@@ -21,7 +21,7 @@ std::string_view odd_name_in(Root& root, const std::string& folder, std::string_
 std::string shell_escape(std::string_view name) {
   std::string escaped;
   for (const char c : name) {
-    if (has_text(kShellSpecials, {&c, 1})) escaped += '\\';
+    if (kShellSpecials.contains(c)) escaped += '\\';
     escaped += c;
   }
   return escaped;
@@ -35,7 +35,7 @@ TracedText quote_real_paths(Root& root, const TracedText& line, std::vector<Unqu
   char quote = 0;
   for (std::size_t at = 0; at < text.size();) {
     const char c = text[at++];
-    if (quote == 0 ? has_text("'\"`", {&c, 1}) : c == quote) {
+    if (quote == 0 ? std::string_view("'\"`").contains(c) : c == quote) {
       quote = quote == 0 ? c : '\0';
     } else if (c == '\\' && quote != '\'' && at < text.size()) {
       word += text[at++];

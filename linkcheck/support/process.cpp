@@ -177,7 +177,7 @@ Outcome ask(const Invocation& invocation) {
 std::optional<std::string> find_program(const std::string& name, const Environment& environment,
                                         std::string_view folder) {
   const std::string search_path = environment.has("PATH") ? environment.get("PATH") : "/usr/bin:/bin";
-  for (const std::string& entry : has_text(name, "/") ? Strings{""} : split(search_path, ':')) {
+  for (const std::string& entry : name.contains('/') ? Strings{""} : split(search_path, ':')) {
     std::string path = join_path(folder, join_path(entry, name));
     struct stat status{};
     if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0) {

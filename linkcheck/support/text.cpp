@@ -1,16 +1,15 @@
-#define FMT_HEADER_ONLY
 #include "linkcheck/support/text.h"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <charconv>
 #include <cstring>
+#include <ranges>
 
 namespace linkcheck {
 
-std::string format_arguments(std::string_view pattern, fmt::format_args arguments) {
-  return fmt::vformat(pattern, arguments);
+std::string format_arguments(std::string_view pattern, std::format_args arguments) {
+  return std::vformat(pattern, arguments);
 }
 
 std::size_t find_text(std::string_view text, std::string_view part, std::size_t from) {
@@ -66,7 +65,7 @@ Strings split_blanks(std::string_view text) {
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
-  return fmt::to_string(fmt::join(parts, separator));
+  return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
 std::string_view between(std::string_view text, std::string_view before, std::string_view after) {

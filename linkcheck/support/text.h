@@ -1,10 +1,9 @@
 // Small operations on text and lists that every layer needs. Nothing here depends on the locale.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstddef>
+#include <format>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -15,13 +14,12 @@ namespace linkcheck {
 
 using Strings = std::vector<std::string>;
 
-std::string format_arguments(std::string_view pattern, fmt::format_args arguments);
+std::string format_arguments(std::string_view pattern, std::format_args arguments);
 
-/// fmt::format, compiled once: distributions ship no static libfmt, and its headers are slow to compile.
+/// std::format, compiled once. Called directly, it adds three seconds to the compile of every source.
 template <typename... Args>
-std::string sformat(fmt::format_string<Args...> pattern, Args&&... arguments) {
-  const fmt::string_view view = pattern;
-  return format_arguments({view.data(), view.size()}, fmt::make_format_args(arguments...));
+std::string sformat(std::format_string<Args...> pattern, Args&&... arguments) {
+  return format_arguments(pattern.get(), std::make_format_args(arguments...));
 }
 
 constexpr std::string_view kBlanks = " \t\n\v\f\r";
@@ -29,10 +27,6 @@ constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_identifier_char(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-constexpr bool has_text(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
 }
 
 /// As find(), in linear time however the two repeat themselves.

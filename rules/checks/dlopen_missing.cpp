@@ -31,7 +31,7 @@ struct Opens {
 
 bool names_a_blas(std::string_view text) {
   const Family* family =
-      has_text(text, ".so") && !has_text(text, " ") ? family_of_name(base_name(text)) : nullptr;
+      text.contains(".so") && !text.contains(' ') ? family_of_name(base_name(text)) : nullptr;
   return family != nullptr && family->role == Role::Blas;
 }
 
@@ -40,7 +40,7 @@ Opens opens_in_sources(Replay& replay) {
   Opens opens;
   for (const CompileCommand& compile : replay.build().compiles()) {
     for (const std::string& source : compile.sources) {
-      if (!has_text(replay.machine().files().open(source).bytes, "dlopen")) continue;
+      if (!replay.machine().files().open(source).bytes.contains("dlopen")) continue;
       Compilation edited{compile.command, edited_copy_of(replay.machine(), replay.subject(), source)};
       append(edited.compiler.arguments, parse_arguments({{"-I" + folder_of(source), {}}}));
       for (const CallInSource& call : outline(replay.machine().preprocess({edited})[0]->code).calls) {

@@ -25,9 +25,9 @@ Fixes mkl_by_name(Replay& replay, const Argument& flag) {
     const Fix fix{.summary = sformat("name MKL's libraries instead: `{}`", join(words)),
                   .edits = {editor.remove(flag.span), editor.add(Setting::BlasLibraries, words)},
                   .brings_libraries = true};
-    fixes.insert(has_text(flag.text, "sequential") && has_text(join(words), "sequential") ? fixes.begin()
-                                                                                          : fixes.end(),
-                 fix);
+    fixes.insert(
+        flag.text.contains("sequential") && join(words).contains("sequential") ? fixes.begin() : fixes.end(),
+        fix);
   }
   if (replay.options().blas.empty()) return fixes;
   for (Fix& fix : blas_replacements(replay, blas_calls(replay))) {

@@ -68,7 +68,7 @@ Fixes add_target(Replay& replay, int sm) {
 std::vector<GpuCode> code_from_flags(const Command& nvcc) {
   std::vector<GpuCode> versions;
   for (const Argument* flag : nvcc.matching(kGpuTargetFlags)) {
-    const bool shorthand = !has_text(flag->text, "code=");
+    const bool shorthand = !flag->text.contains("code=");
     std::string list = flag->text.substr(flag->text.rfind('=') + 1);
     std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == '"'; });
     for (const std::string& name : split(list, ',')) {

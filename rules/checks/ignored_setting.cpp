@@ -63,7 +63,7 @@ void check_loaded_copies(Replay& replay, Findings& findings) {
       continue;
     }
     const bool system_copy =
-        matches_any("/usr/lib* /lib*", input.path) && !has_text(input.file->real_path, "/blas/");
+        matches_any("/usr/lib* /lib*", input.path) && !input.file->real_path.contains("/blas/");
     if (system_copy || !replay.sysroot().empty() || belongs_to_driver(loaded->name) ||
         loaded->file->bytes.size() == input.file->bytes.size()) {
       continue;

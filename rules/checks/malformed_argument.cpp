@@ -48,10 +48,9 @@ std::string as_meant(Replay& replay, const Argument& word) {
   const std::string path = join_path(replay.command()->folder, word.text);
   const FileType type = replay.machine().root().resolve(path).entry.type;
   const bool compiled = is_compiled_with(replay, word);
-  if (type == FileType::Folder) return (compiled || has_text(word.text, "include") ? "-I" : "-L") + word.text;
+  if (type == FileType::Folder) return (compiled || word.text.contains("include") ? "-I" : "-L") + word.text;
   if (type != FileType::Missing) return {};
-  if (compiled && has_text(word.text, "/") && !matches_any("*.a *.so *.o", word.text))
-    return "-I" + word.text;
+  if (compiled && word.text.contains('/') && !matches_any("*.a *.so *.o", word.text)) return "-I" + word.text;
   const std::string library = word.text.starts_with('l') && family_of_word("-" + word.text) != nullptr
                                   ? "-" + word.text
                                   : "-l" + word.text;

@@ -46,7 +46,7 @@ Strings nearby_files(Replay& replay) {
   Strings on_line;
   for (const Argument& argument : command.arguments) {
     const bool own = argument.kind == Argument::Kind::Source || argument.text.ends_with(".o");
-    if (own && has_text(argument.text, "/")) add_once(folders, folder_of(argument.text));
+    if (own && argument.text.contains('/')) add_once(folders, folder_of(argument.text));
     if (matches_any("-[IJ]*", argument.text)) add_once(folders, argument.text.substr(2));
     if (own) {
       on_line.push_back(

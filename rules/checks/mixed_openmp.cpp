@@ -16,7 +16,7 @@ Fixes to_gnu_layer(Replay& replay) {
   const Editor& editor = replay.editor();
   Fix fix{.summary = "use GNU's runtime alone", .brings_libraries = true};
   for (const Argument* argument : replay.arguments("*mkl_intel_thread* -liomp5 -lomp */libiomp5.*")) {
-    const bool layer = has_text(argument->text, "mkl");
+    const bool layer = argument->text.contains("mkl");
     if (layer) fix.summary += ", with MKL's `mkl_gnu_thread` layer";
     const std::string written(replay.subject().sources.text_of(argument->span));
     fix.edits.push_back(layer

@@ -29,13 +29,14 @@ void check_trailing_blanks(Replay& replay, Findings& findings) {
     for (const Reference* reference : replay.editor().references_under(word)) {
       const std::string& text = sources.file(reference->span.file).text;
       const bool glued = reference->span.end < text.size() && !is_blank(text[reference->span.end]) &&
-                         !has_text("#\\$,)}\"'", text.substr(reference->span.end, 1));
+                         !std::string_view("#\\$,)}\"'").contains(text.substr(reference->span.end, 1));
       const Span blanks = reference->trailing_blanks;
       // A blank before a reference to an empty variable is in the middle of its line, and may be meant.
       const std::size_t next =
           blanks ? sources.file(blanks.file).text.find_first_not_of(" \t\r", blanks.end) : 0;
-      const bool ends_line = blanks && (next == std::string::npos ||
-                                        has_text("\n#", sources.file(blanks.file).text.substr(next, 1)));
+      const bool ends_line =
+          blanks && (next == std::string::npos ||
+                     std::string_view("\n#").contains(sources.file(blanks.file).text.substr(next, 1)));
       if (!glued || !ends_line || trim(reference->value).empty() || contains(seen, blanks)) continue;
       seen.push_back(blanks);
       const std::string owner(trim(between("\n" + sources.locate(blanks).line_text, "\n", "=")));
@@ -59,7 +60,7 @@ bool is_in_a_real_name(Replay& replay, const std::string& word, std::string_view
                             : word.starts_with('-')     ? std::min(word.find('/'), word.size())
                                                         : 0;
   const std::string path = word.substr(start, word.find('/', word.rfind(character)) - start);
-  return has_text(path, character) &&
+  return path.contains(character) &&
          replay.machine().root().exists(join_path(replay.command()->folder, path));
 }
 
@@ -75,7 +76,7 @@ void check_lookalikes(Replay& replay, Findings& findings) {
   for (const Argument* argument : replay.arguments("*")) words.push_back({argument->text, argument->span});
   for (const Word& word : words) {
     const Lookalike* first = find_first(
-        kLookalikes, [&](const Lookalike& lookalike) { return has_text(word.text, lookalike.pasted); });
+        kLookalikes, [&](const Lookalike& lookalike) { return word.text.contains(lookalike.pasted); });
     if (first == nullptr || !word.span) continue;
     if (matches_any("-D* -o*", word.text) || is_in_a_real_name(replay, word.text, first->pasted)) continue;
     const Span place = replay.editor().place_of(first->pasted, word.span);
@@ -106,7 +107,7 @@ Fix quoting(Replay& replay, const UnquotedPath& unquoted) {
       fix.edits.push_back({place, replace_all(sources.text_of(place), name, escaped)});
     } else {
       const std::string written(sources.text_of(variable->span));
-      fix.edits.push_back({variable->span, has_text(variable->value, "'")
+      fix.edits.push_back({variable->span, variable->value.contains("'")
                                                ? sformat(R"('$(subst ','\'',{})')", written)
                                                : sformat("'{}'", written)});
       fix.summary = sformat("write `{}`", fix.edits.back().replacement);

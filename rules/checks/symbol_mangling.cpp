@@ -54,7 +54,7 @@ NearMiss find_near_miss(const LinkResult& link, const std::string& symbol, bool 
 
 Fixes fixes_for_blas(Replay& replay, const Strings& symbols, const NearMiss& miss) {
   Fixes fixes = respell_blas_calls(replay, miss.spelling);
-  if (has_text(miss.spelling, "64")) append(fixes, blas_replacements(replay, symbols));
+  if (miss.spelling.contains("64")) append(fixes, blas_replacements(replay, symbols));
   return fixes;
 }
 

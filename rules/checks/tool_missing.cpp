@@ -105,7 +105,7 @@ void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
                   .stage = Stage::Make,
                   .message = sformat("{} is `{}`, which does not exist", tool.variable, word.text),
                   .span = word.span,
-                  .label = has_text(word.text, "/") ? "no such program" : "not on PATH",
+                  .label = word.text.contains('/') ? "no such program" : "not on PATH",
                   .advice = package.empty() ? "load its module, or name a tool that is installed"
                                             : "load its module, or install " + package,
                   .files = {word.text},

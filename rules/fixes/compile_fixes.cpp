@@ -12,7 +12,7 @@ std::vector<SourceEdit> replace_in(Replay& replay, const std::string& file, cons
       split(with_source_edits(replay.machine().files().open(file).bytes, file, replay.subject().source_edits),
             '\n');
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    if (has_text(lines[index], from) && has_text(lines[index], context) &&
+    if (lines[index].contains(from) && lines[index].contains(context) &&
         !matches_any("# #[!a-z]*", trim(lines[index])))
       edits.push_back({file, static_cast<int>(index) + 1, from, to});
   }
@@ -67,7 +67,7 @@ Fixes call_successors(Replay& replay, const std::vector<const RemovedCall*>& cal
     changes.push_back(sformat("{} in place of {}", call->successor, call->name));
     for (const CompileCommand& compile : replay.build().compiles()) {
       for (const std::string& source : compile.sources) {
-        if (has_text(replay.machine().files().open(source).bytes, call->name))
+        if (replay.machine().files().open(source).bytes.contains(call->name))
           append(in_sources.source_edits,
                  replace_in(replay, source, std::string(call->name), std::string(call->successor)));
       }

@@ -27,7 +27,7 @@ bool needs_its_neighbours(Replay& replay, const std::string& folder, const std::
 Strings for_linker(Replay& replay, const Strings& options) {
   const Dialect dialect = dialect_of(replay.driver()->driver.command.tool.text);
   if (dialect == Dialect::Linker) return options;
-  if (dialect != Dialect::Nvcc && !has_text(join(options), ",")) return {"-Wl," + join(options, ",")};
+  if (dialect != Dialect::Nvcc && !join(options).contains(',')) return {"-Wl," + join(options, ",")};
   Strings words;
   for (const std::string& option : options) append(words, {"-Xlinker", option});
   return words;
@@ -50,7 +50,7 @@ Fix search_folder_fix(Replay& replay, const LinkItem& library, const std::string
 }
 
 Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string& folder) {
-  if (replay.link() == nullptr || !replay.options().run_paths || has_text(folder, ":")) return {};
+  if (replay.link() == nullptr || !replay.options().run_paths || folder.contains(':')) return {};
   const Editor& editor = replay.editor();
   const Words& present = replay.link()->line.run_paths;
   const auto fix = [&](const Strings& more) {
@@ -69,7 +69,7 @@ Fixes run_path_fixes(Replay& replay, const std::string& name, const std::string&
   if (!present.empty() && present[0].span) {
     const Strings words = for_linker(replay, {"-rpath", folder});
     const Argument* first = find_first(replay.command()->arguments, [&](const Argument& argument) {
-      return argument.span && has_text(argument.text, "-rpath");
+      return argument.span && argument.text.contains("-rpath");
     });
     if (first != nullptr) {
       fixes.push_back({.summary = sformat("put the run path `{}` first", join(words)),

@@ -233,7 +233,7 @@ Fixes blas_replacements(Replay& replay, const Strings& symbols, const std::strin
         argument.text.starts_with("-L") &&
         !replay.files().root().is_folder(join_path(replay.command()->folder, argument.text.substr(2)));
     if (dead && editor.holds(Setting::BlasLibraries, argument.span) &&
-        !has_text(to_lower(argument.text), "cuda")) {
+        !to_lower(argument.text).contains("cuda")) {
       dead_folders.push_back(argument.span);
     }
   }

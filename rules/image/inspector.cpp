@@ -182,7 +182,7 @@ Inspection Inspector::inspect(const std::string& path, bool required) {
 }
 
 std::string Inspector::find_on_path(const std::string& name, const Environment& environment) {
-  if (has_text(name, "/")) return join_path("/", name);
+  if (name.contains('/')) return join_path("/", name);
   for (const std::string& folder : environment.folders("PATH")) {
     const Resolved found = system_.root->resolve(join_path(join_path("/", folder), name));
     if (found.entry.type == FileType::File && found.entry.is_executable()) return found.path;

@@ -110,8 +110,8 @@ class Explainer {
     found.command_line = line_that_follows_advice(sighting);
     const std::string advice =
         build_system_.fill_in(found.command_line > 0 ? message.next_advice : message.advice);
-    finding.message = format_arguments(message.meaning, fmt::make_format_args(first, second));
-    finding.advice = format_arguments(advice, fmt::make_format_args(first, second));
+    finding.message = format_arguments(message.meaning, std::make_format_args(first, second));
+    finding.advice = format_arguments(advice, std::make_format_args(first, second));
     return found;
   }
 

@@ -57,7 +57,7 @@ SymbolOwner owner_of(const std::string& symbol) {
 Clue clue_in(const std::string& symbol, const std::string& version) {
   const std::size_t parenthesis = symbol.find('(');
   if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version)) return {Why::NewerVersion, {}};
-  if (parenthesis != std::string::npos && !has_text(symbol.substr(0, parenthesis), "::") &&
+  if (parenthesis != std::string::npos && !symbol.substr(0, parenthesis).contains("::") &&
       owner_of_symbol(symbol.substr(0, parenthesis)).known()) {
     return {Why::CppLinkage, {}};
   }
@@ -88,7 +88,7 @@ std::string user_near(const LogText& log, const Sighting& sighting, std::size_t 
   for (int count = 0; count < kWordsToUser; ++count) {
     word = follows ? log.after(word) : log.before(word);
     if (word.begin < floor || (follows && log.text_of(word) == "undefined")) break;
-    const std::string input = has_text(log.text_of(word), ".") ? input_named_by(log, word) : "";
+    const std::string input = log.text_of(word).contains('.') ? input_named_by(log, word) : "";
     if (!input.empty() && !follows) return input;
     if (!input.empty() && (user.empty() || log.text_of(log.before(word)) == "archive")) user = input;
   }
@@ -97,7 +97,7 @@ std::string user_near(const LogText& log, const Sighting& sighting, std::size_t 
 
 /// Whether a shared library lacks a symbol of the package that it belongs to.
 bool is_sibling_symbol(const std::string& user, const std::string& owner_name) {
-  const Family* family = has_text(user, ".so") ? family_of_name(base_name(user)) : nullptr;
+  const Family* family = user.contains(".so") ? family_of_name(base_name(user)) : nullptr;
   return family != nullptr && family->name == owner_name;
 }
 

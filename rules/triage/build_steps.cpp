@@ -23,8 +23,8 @@ Finding explain(Replay& replay, const MakeFault& fault) {
   if (fault.kind != MakeFault::Kind::NoOutputFolder) return make_fails(replay, fault);
   const std::string variable = contains(fault.variables, "ARCHIVER") ? "HPLlib" : "BINdir";
   const std::string value = replay.editor().value_of(variable);
-  return !value.empty() && has_text(fault.path, value) ? no_output_folder(replay, variable, fault.path)
-                                                       : make_fails(replay, fault);
+  return !value.empty() && fault.path.contains(value) ? no_output_folder(replay, variable, fault.path)
+                                                      : make_fails(replay, fault);
 }
 
 /// The removed functions that a compiler's messages name.

@@ -33,7 +33,7 @@ bool shows(const std::string& messages, const Reported& finding) {
       {"version-skew", "undefined reference|undefined symbol"},
       {"wrong-elf-class", "skipping incompatible|wrong ELF class"},
       {"wrong-machine", "skipping incompatible"}};
-  const auto is_named = [&](const std::string& symbol) { return has_text(messages, demangle(symbol)); };
+  const auto is_named = [&](const std::string& symbol) { return messages.contains(demangle(symbol)); };
   return finding.severity == "error" &&
          testing::Value(messages, testing::ContainsRegex(complaints.at(finding.rule))) &&
          (finding.symbols.empty() || std::ranges::any_of(finding.symbols, is_named));

@@ -227,7 +227,7 @@ TEST_F(Command, ACudaBuildWithNoGpuSaysSo) {
   const std::string build = R"(hpl-doctor build --arch=CUDA --gpu sm_90 --build-dir "o'neil \$1,\"2")";
   EXPECT_THAT(must(build), AllOf(HasSubstr("CUDA back end"), HasSubstr("smoke run PASSED"),
                                  HasSubstr("GPU went untested")));
-  EXPECT_TRUE(has_text(read("bin/CUDA/xhpl"), nccl));
+  EXPECT_TRUE(read("bin/CUDA/xhpl").contains(nccl));
   EXPECT_EQ(doctor("check bin/CUDA/xhpl --gpu sm_90 --driver 600").faults(), "");
   EXPECT_EQ(shell(build + " --require-gpu").status, 1);
   EXPECT_THAT(must("hpl-doctor run --arch=CUDA --sbatch --nodes 4"),

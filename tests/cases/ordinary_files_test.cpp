@@ -129,7 +129,7 @@ TEST_P(OddFolder, InitBuildAndRun) {
         in_tree(R"(hpl-doctor run --arch=test --build-dir "$ODD/work" --here --ranks 1 --dry-run --sbatch)"));
   const Strings printed = split(must("sh job"), '\n');
   const std::string* launch =
-      find_first(printed, [](const std::string& line) { return has_text(line, " env "); });
+      find_first(printed, [](const std::string& line) { return line.contains(" env "); });
   ASSERT_NE(launch, nullptr);
   EXPECT_THAT(must(*launch), HasSubstr("PASSED"));
   expect_plain_make_to_work();

@@ -193,7 +193,7 @@ TEST_F(StackedFaults, InAMakeArch) {
     must(clean);
     write_make_arch(drawn.settings);
     SCOPED_TRACE(sformat("LD_LIBRARY_PATH={}\n{}", drawn.library_path, read("Make.test")));
-    const bool works = has_text(make_and_run(), "PASSED");
+    const bool works = make_and_run().contains("PASSED");
     must(clean + "; rm make.log");
     expect_verdict("Make.test", works, drawn.faults);
 

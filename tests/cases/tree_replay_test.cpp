@@ -246,7 +246,7 @@ TEST_F(TreeReplay, AnyMutationGetsMakesVerdict) {
 
     clean();
     const Diagnosis diagnosis = doctor("check Make.test");
-    const bool works = has_text(make_and_run(), "PASSED");
+    const bool works = make_and_run().contains("PASSED");
     EXPECT_EQ(diagnosis.status, works ? 0 : 1) << diagnosis.text;
     if (works) continue;
     clean();

@@ -6,8 +6,8 @@
 #include "linkcheck/elf/described_binary.h"
 #include "linkcheck/elf/fatbin.h"
 #include "linkcheck/elf/isa_note.h"
-#include "linkcheck/elf/x86_code.h"
 #include "linkcheck/elf/reader.h"
+#include "linkcheck/elf/x86_code.h"
 #include "linkcheck/link/linker_script.h"
 #include "linkcheck/link/replay.h"
 #include "linkcheck/load/loader.h"
@@ -103,7 +103,7 @@ bool try_cache(std::string_view bytes) {
     const LoaderProfile profile(bytes, target, nullptr);
     require(profile.subfolders.back().empty(), "the folder itself is searched last");
     const std::string path = cache.find("libf.so.1", target, {"x86-64-v2"}, profile.legacy);
-    require(path.empty() || has_text(bytes, path), "a path comes from the cache");
+    require(path.empty() || bytes.contains(path), "a path comes from the cache");
     found = found || !path.empty();
   }
   return found;

@@ -23,7 +23,7 @@ struct Behaviour {
 };
 
 inline std::string symbol_after(const std::string& line, std::string_view marker) {
-  if (!has_text(line, marker)) return {};
+  if (!line.contains(marker)) return {};
   const auto begin = std::find_if(line.begin() + static_cast<long>(line.find(marker) + marker.size()),
                                   line.end(), is_identifier_char);
   return {begin, std::find_if_not(begin, line.end(), is_identifier_char)};
@@ -40,11 +40,11 @@ inline Behaviour behaviour_of(const Outcome& outcome, const Workspace& workspace
   }
   real.undefined.erase("");
   for (const std::string& line : split(outcome.output, '\n')) {
-    if (has_text(line, "member_")) real.members.emplace(between(line, "member_", ".o"));
+    if (line.contains("member_")) real.members.emplace(between(line, "member_", ".o"));
   }
   if (real.links) {
     for (const std::string& line : split(workspace.run({"readelf", "-d", "output"}).output, '\n')) {
-      if (has_text(line, "(NEEDED)")) real.needed.emplace_back(between(line, "[", "]"));
+      if (line.contains("(NEEDED)")) real.needed.emplace_back(between(line, "[", "]"));
     }
   }
   return real;
@@ -54,7 +54,7 @@ inline Behaviour behaviour_of(const LinkResult& link) {
   Behaviour predicted{.links = link.succeeds()};
   for (const UndefinedSymbol& symbol : link.undefined) predicted.undefined.insert(symbol.name);
   for (const Contributor& contributor : link.contributors) {
-    if (contributor.member != nullptr && has_text(contributor.member->name, "member_"))
+    if (contributor.member != nullptr && contributor.member->name.contains("member_"))
       predicted.members.emplace(between(contributor.member->name, "member_", ".o"));
   }
   if (predicted.links) predicted.needed = link.output->dynamic.needed;

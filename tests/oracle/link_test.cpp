@@ -70,7 +70,7 @@ TEST_P(LinkOracle, AgreesWithTheRealLinkers) {
         const Behaviour real = behaviour_of(outcome, workspace);
         const Behaviour predicted = behaviour_of(link);
         ++total;
-        if (outcome.status > 128 || has_text(outcome.errors, "internal error")) {
+        if (outcome.status > 128 || outcome.errors.contains("internal error")) {
           ++crashes;
           continue;
         }
@@ -116,8 +116,8 @@ TEST(LinkVerdict, IsThatOfTheLineAsGivenWhateverFixesAreAssumed) {
       if (link.status > 128 || !report.unknown.empty()) continue;
       // These programs cannot be started, so the loader only binds them. A library may leave symbols open.
       const Outcome load = workspace.shell("ldd -r ./output 2>&1 || true");
-      const bool loads = !has_text(load.output, "not found") &&
-                         (contains(command, "-shared") || !has_text(load.output, "undefined symbol"));
+      const bool loads = !load.output.contains("not found") &&
+                         (contains(command, "-shared") || !load.output.contains("undefined symbol"));
       ASSERT_EQ(error == nullptr, link.status == 0 && loads)
           << "seed " << seed << ": " << join(command) << "\n"
           << link.errors << load.output << (error != nullptr ? error->message : "");

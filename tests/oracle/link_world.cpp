@@ -57,7 +57,7 @@ std::string LinkWorld::make_object(const std::string& name, Role role) {
     const std::string own = symbol();
     if (contains(defined, own)) continue;
     defined.push_back(own);
-    if (own[0] == 'v' && role != Role::Library && dice_.percent(30) && !has_text(text, ".weak " + own)) {
+    if (own[0] == 'v' && role != Role::Library && dice_.percent(30) && !text.contains(".weak " + own)) {
       text = sformat(".comm {},32,8\n", own) + text;
       continue;
     }
@@ -75,7 +75,7 @@ std::string LinkWorld::make_object(const std::string& name, Role role) {
     text += references(dice_.percent(50) ? 0 : 2, role);
   }
   for (const std::string& own : defined) {  // The assembler refuses a symbol that is both weak and common.
-    if (has_text(text, ".comm " + own)) text = replace_all(text, sformat(".weak {}; ", own), "");
+    if (text.contains(".comm " + own)) text = replace_all(text, sformat(".weak {}; ", own), "");
   }
   workspace_.write(name + ".s", text);
   description_ += sformat("--- {}\n{}", name, text);
@@ -96,7 +96,7 @@ void LinkWorld::make_library(const std::string& name) {
   Strings words{make_object("library_" + name, Role::Library)};
   if (dice_.percent(80)) words.push_back(sformat("-soname lib{}.so", name));
   if (dice_.percent(20)) words.emplace_back("--default-symver");
-  if (has_text(workspace_.read("library_" + name + ".s"), "@OLD"))
+  if (workspace_.read("library_" + name + ".s").contains("@OLD"))
     words.emplace_back("--version-script=old.map");
   if (dice_.percent(20)) words.emplace_back("--hash-style=sysv");
   if (dice_.percent(30)) words.emplace_back("-rpath '$ORIGIN'");

@@ -163,12 +163,12 @@ std::set<std::string> facts_of(const Outcome& ldd, Root& root) {
     const Strings words = split_blanks(replace_all(line, ",", " "));
     if (line.starts_with("undefined symbol: ")) {
       facts.insert("symbol " + words[2]);
-    } else if (has_text(line, ": version `") && has_text(line, "not found")) {
+    } else if (line.contains(": version `") && line.contains("not found")) {
       facts.insert(sformat("version {}", between(line, "`", "'")));
     } else if (line.ends_with("=> not found")) {
       facts.insert("lacks " + words[0]);
-    } else if (has_text(line, " (0x") && has_text(line, "/") && !has_text(line, "/ld-linux")) {
-      const std::string_view path = between(line, has_text(line, " => ") ? " => " : "\t", " (0x");
+    } else if (line.contains(" (0x") && line.contains('/') && !line.contains("/ld-linux")) {
+      const std::string_view path = between(line, line.contains(" => ") ? " => " : "\t", " (0x");
       facts.insert("loads " + root.resolve(join_path("/", path)).path);
     }
   }
@@ -190,7 +190,7 @@ TEST(MachineOracle, AgreesWithLdd) {
       const File& file = files.open(path);
       if (!file.binary || file.binary->dynamic.needed.empty()) continue;
       const Outcome ldd = ask({{"ldd", "-r", path}, "/", workspace.environment});
-      if (has_text(ldd.output + ldd.errors, "not a dynamic executable")) continue;  // For another processor.
+      if ((ldd.output + ldd.errors).contains("not a dynamic executable")) continue;  // For another processor.
       Loader loader(files);
       const LoadResult load = loader.load({path, file.binary.get(), "/", workspace.environment});
       ++total;

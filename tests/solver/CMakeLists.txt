@@ -1,5 +1,6 @@
 # The solver's tests and the yardsticks of its benchmark. Tests that need a GPU skip without one.
 
+set(CMAKE_CXX_STANDARD 17)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 

@@ -143,7 +143,7 @@ Result write_make_arch(Machine& machine, const std::string& name) {
       return {.report = {.findings = {no_compiler_at_all()}}, .failure = file + " was not written"};
   }
   const bool toolkit_in_sysroot = cross && !find_cuda_toolkits(machine, options.sysroot, target, {}).empty();
-  if (has_text(to_upper(name), "CUDA") || !options.cuda.empty() || toolkit_in_sysroot)
+  if (to_upper(name).contains("CUDA") || !options.cuda.empty() || toolkit_in_sysroot)
     ask_for_gpu(machine, skeleton);
   if (!options.cuda.empty()) skeleton.flags.push_back("-I" + options.cuda + "/include");
 

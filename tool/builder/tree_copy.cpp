@@ -119,7 +119,7 @@ Strings TreeCopy::words_of(const MakeStep& step) const {
       word = redirect(word, folder);
     }
   }
-  if (has_text(words[0], "/"))
+  if (words[0].contains('/'))
     words[0] = words[0].starts_with('/') ? words[0] : tidy_path(join_path(folder, words[0]));
   return words;
 }

@@ -21,8 +21,8 @@ enum { kSize = 3072, kDepth = 768 };
 extern "C"
 #endif
 #ifdef DGEMM_IS_CBLAS
-    void
-    DGEMM(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
+    void DGEMM(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*,
+               int);
 #else
 void DGEMM(const char*, const char*, const F77_INTEGER*, const F77_INTEGER*, const F77_INTEGER*,
            const double*, const double*, const F77_INTEGER*, const double*, const F77_INTEGER*, const double*,

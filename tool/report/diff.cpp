@@ -78,7 +78,7 @@ std::string render_diff(const std::string& name, std::string_view before, std::s
   }
   // patch takes a name with blanks only if a tab ends it.
   return diff.empty() ? diff
-                      : sformat("--- {0}{1}\n+++ {0}{1}\n{2}", name, has_text(name, " ") ? "\t" : "", diff);
+                      : sformat("--- {0}{1}\n+++ {0}{1}\n{2}", name, name.contains(' ') ? "\t" : "", diff);
 }
 
 }  // namespace tool

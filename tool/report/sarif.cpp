@@ -13,7 +13,7 @@ using Json = nlohmann::ordered_json;
 std::string uri_of(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : path) {
-    uri += is_identifier_char(c) || has_text("/-.~", {&c, 1})
+    uri += is_identifier_char(c) || std::string_view("/-.~").contains(c)
                ? std::string(1, c)
                : sformat("%{:02X}", static_cast<unsigned char>(c));
   }

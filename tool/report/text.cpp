@@ -38,7 +38,7 @@ std::string list_symbols(const Finding& finding) {
   if (finding.symbols.size() > shown.size())
     shown.push_back(sformat("and {} more", finding.symbols.size() - kMostSymbols));
   return sformat("{}: {}", undefined ? "undefined" : "symbols",
-                 join(shown, has_text(join(shown), "(") ? "; " : " "));
+                 join(shown, join(shown).contains('(') ? "; " : " "));
 }
 
 constexpr std::string_view kNote = "note";

@@ -46,11 +46,11 @@ Printed parse(std::string_view output) {
       latest->emulated_fp64 = true;
     } else if (latest != nullptr && line.starts_with("Blocking used: panels of ")) {
       latest->block_size_used = integer(words.size() - 2);
-    } else if (has_text(line, "relative machine precision")) {
+    } else if (line.contains("relative machine precision")) {
       printed.epsilon = number(words.size() - 1);
-    } else if (has_text(line, "tests skipped")) {
+    } else if (line.contains("tests skipped")) {
       printed.skipped += integer(0);
-    } else if (has_text(line, "End of Tests.")) {
+    } else if (line.contains("End of Tests.")) {
       ++printed.endings;
     }
   }

@@ -159,7 +159,7 @@ Launch::Launch(BenchmarkBuild& build, const Placement& placement, const Strings&
     words_.push_back("LD_LIBRARY_PATH=" + library_path(build.replay()));
   }
   // env would take a path with = in it for one more variable.
-  if (!emulated && has_text(program[0], "=")) append(words_, {"/bin/sh", "-c", R"(exec "$0" "$@")"});
+  if (!emulated && program[0].contains('=')) append(words_, {"/bin/sh", "-c", R"(exec "$0" "$@")"});
   append(words_, program);
 }
 

@@ -40,7 +40,7 @@ void add_mpi_plugin(Machine& machine, const Family* mpi, Strings& srun) {
   if (mpi == nullptr || environment.has("SLURM_MPI_TYPE") || environment.has("CRAYPE_VERSION")) return;
   const Outcome& plugins = machine.toolchain.ask({srun[0], "--mpi=list"}, Command::context({}, environment));
   const std::string wanted = mpi->id == "openmpi" ? "pmix" : "pmi2";
-  if (has_text(plugins.output + plugins.errors, wanted)) srun.push_back("--mpi=" + wanted);
+  if ((plugins.output + plugins.errors).contains(wanted)) srun.push_back("--mpi=" + wanted);
 }
 
 }  // namespace tool
