@@ -1,14 +1,19 @@
 # llvm-config's own flags and CMake targets are avoided: they switch exceptions off and name libz3.so,
 # which a static link cannot use.
-find_program(LLVM_CONFIG NAMES llvm-config llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19
-             llvm-config-18 llvm-config-17 llvm-config-16 llvm-config-15 llvm-config-14 REQUIRED)
+function(is_llvm_22 result program)
+  execute_process(COMMAND ${program} --version OUTPUT_VARIABLE version)
+  if(version VERSION_LESS 22)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config VALIDATOR is_llvm_22 REQUIRED)
 execute_process(COMMAND ${LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_includes
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles object x86disassembler x86desc
                 OUTPUT_VARIABLE llvm_libraries
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_libraries)
-foreach(name tinfo z zstd)
+foreach(name z zstd)
   find_library(llvm_${name} NAMES lib${name}.a ${name})
   if(llvm_${name})
     list(APPEND llvm_libraries ${llvm_${name}})

@@ -1,12 +1,11 @@
 # Sourced by the other scripts: what the build and the tests need on Debian or Ubuntu, and how to install it.
 
-build_packages="g++ make llvm-dev zlib1g-dev libzstd-dev libncurses-dev libcli11-dev
+build_packages="g++ make llvm-22-dev zlib1g-dev libzstd-dev libcli11-dev
   nlohmann-json3-dev libtomlplusplus-dev libarchive-dev libsquashfuse-dev liblzma-dev libbz2-dev liblz4-dev
   liblzo2-dev nettle-dev libopenblas-dev"
 mpich_packages="mpich libmpich-dev"
 openmpi_packages="openmpi-bin libopenmpi-dev"
-sanitizer_packages="clang-22 libclang-rt-22-dev llvm-14-dev"
-newest_llvm_packages="llvm-22-dev"
+sanitizer_packages="clang-22 libclang-rt-22-dev"
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

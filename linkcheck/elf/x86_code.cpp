@@ -1,6 +1,5 @@
 #include "linkcheck/elf/x86_code.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
@@ -88,21 +87,16 @@ class Decoder {
 
   Decoder() {
     const llvm::Triple triple("x86_64-unknown-linux-gnu");
-#if LLVM_VERSION_MAJOR >= 22
-    const llvm::Triple& name = triple;
-#else
-    const std::string& name = triple.str();
-#endif
     static const llvm::Target* const target = [&] {
       LLVMInitializeX86TargetInfo();
       LLVMInitializeX86TargetMC();
       LLVMInitializeX86Disassembler();
       std::string unused;
-      return llvm::TargetRegistry::lookupTarget(name, unused);
+      return llvm::TargetRegistry::lookupTarget(triple, unused);
     }();
-    registers_.reset(target->createMCRegInfo(name));
-    assembly_.reset(target->createMCAsmInfo(*registers_, name, options_));
-    subtarget_.reset(target->createMCSubtargetInfo(name, "", ""));
+    registers_.reset(target->createMCRegInfo(triple));
+    assembly_.reset(target->createMCAsmInfo(*registers_, triple, options_));
+    subtarget_.reset(target->createMCSubtargetInfo(triple, "", ""));
     names_.reset(target->createMCInstrInfo());
     context_.emplace(triple, assembly_.get(), registers_.get(), subtarget_.get());
     disassembler_.reset(target->createMCDisassembler(*subtarget_, *context_));
