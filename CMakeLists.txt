@@ -3,6 +3,7 @@ project(hpl-doctor VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HPL_DOCTOR_TOOL "Build hpl-doctor (needs LLVM); OFF builds the solver alone" ON)
 option(HPL_DOCTOR_TESTS "Build the tests and benchmarks" ON)
+option(HPL_DOCTOR_UNITY "Compile each folder as one unit, which is faster from scratch and slower after an edit" ON)
 option(HPL_DOCTOR_SANITIZE "Build with ASan and UBSan, and build the fuzzer (needs Clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,18 @@ if(HPL_DOCTOR_SANITIZE)
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# Most of the time to compile one source goes into the standard library's templates, which a unit instantiates once.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${HPL_DOCTOR_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 add_subdirectory(hpl)
 if(HPL_DOCTOR_TOOL)

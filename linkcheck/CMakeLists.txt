@@ -35,12 +35,15 @@ add_library(linkcheck_options INTERFACE)
 target_compile_features(linkcheck_options INTERFACE cxx_std_23)
 # Structs are built with designated initialisers that leave the other members at their defaults.
 target_compile_options(linkcheck_options INTERFACE -Wno-missing-field-initializers)
+# GCC 16 gives this warning falsely for a temporary vector of strings.
+target_compile_options(linkcheck_options INTERFACE -Wno-free-nonheap-object)
 target_include_directories(linkcheck_options INTERFACE ${PROJECT_SOURCE_DIR})
 
 # The only sources that see LLVM.
 set(reader_sources elf/archive_reader.cpp elf/elf_object.cpp elf/linked_elf.cpp elf/lto_reader.cpp elf/reader.cpp
                    elf/x86_code.cpp)
 add_library(elf_reader OBJECT ${reader_sources})
+compile_by_folder(elf_reader)
 target_include_directories(elf_reader SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(elf_reader PRIVATE linkcheck_options)
 
@@ -54,7 +57,9 @@ set_source_files_properties(knowledge/hpl.cpp PROPERTIES INCLUDE_DIRECTORIES ${C
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${reader_sources})
-add_library(linkcheck STATIC ${sources} $<TARGET_OBJECTS:elf_reader>)
+add_library(linkcheck STATIC ${sources})
+compile_by_folder(linkcheck)
+target_sources(linkcheck PRIVATE $<TARGET_OBJECTS:elf_reader>)
 target_include_directories(linkcheck SYSTEM PRIVATE ${archive_includes} ${squashfuse_includes})
 target_link_libraries(linkcheck PUBLIC linkcheck_options hpl_host Threads::Threads
                       PRIVATE ${llvm_libraries} ${image_libraries} nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

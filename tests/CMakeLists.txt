@@ -11,6 +11,7 @@ add_compile_options(-O0)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${sources})
+compile_by_folder(test_support)
 target_link_libraries(test_support PUBLIC rules GTest::gmock)
 target_compile_definitions(test_support INTERFACE HPL_DOCTOR_PROGRAM="$<TARGET_FILE:hpl-doctor>"
                                                   HPL_DOCTOR_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -18,6 +19,7 @@ target_compile_definitions(test_support INTERFACE HPL_DOCTOR_PROGRAM="$<TARGET_F
 foreach(suite oracle cases)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests ${sources})
+  compile_by_folder(${suite}_tests)
   target_link_libraries(${suite}_tests PRIVATE test_support GTest::gtest_main)
   add_dependencies(${suite}_tests hpl-doctor)
   gtest_discover_tests(${suite}_tests NO_PRETTY_VALUES)

@@ -8,6 +8,7 @@ find_path(toml_includes toml++/toml.h REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tool STATIC ${sources})
+compile_by_folder(tool)
 target_include_directories(tool SYSTEM PRIVATE ${toml_includes})
 target_link_libraries(tool PUBLIC rules PRIVATE hpl_host CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp report/sarif.cpp

@@ -13,7 +13,7 @@
 namespace linkcheck {
 namespace {
 
-constexpr std::size_t kBufferSize = 256 << 10;
+constexpr std::size_t kTarBufferSize = 256 << 10;
 constexpr std::uint64_t kBlock = 512;
 
 /// Where libarchive gets its bytes; see StoredBytes.
@@ -130,7 +130,7 @@ class TarReader {
 
   std::string_view next_bytes() {
     if (sparse_) {  // Only this call fills the holes, at the price of a copy.
-      filled_.resize(kBufferSize);
+      filled_.resize(kTarBufferSize);
       const la_ssize_t count = archive_read_data(tar(), filled_.data(), filled_.size());
       if (count < 0) archive_.fail();
       return {filled_.data(), static_cast<std::size_t>(count)};
@@ -173,12 +173,12 @@ bool is_compressed(const Slice& archive) {
   return Decompressor(archive, stored).is_compressed();
 }
 
-struct Listing {
+struct TarListing {
   Members members;
   bool has_end_mark = false;
 };
 
-Listing list_members(const Slice& archive, Input input, Spool& spool) {
+TarListing list_members(const Slice& archive, Input input, Spool& spool) {
   TarReader reader(archive, std::move(input));
   Members members;
   while (std::optional<Member> member = reader.next_member()) {
@@ -192,10 +192,10 @@ Listing list_members(const Slice& archive, Input input, Spool& spool) {
 }
 
 /// Spooling takes nearly as long as decompressing zstd, so the two go side by side.
-Listing list_compressed_members(const Slice& archive, StoredBytes& stored, Spool& spool) {
+TarListing list_compressed_members(const Slice& archive, StoredBytes& stored, Spool& spool) {
   Decompressor decompressor(archive, stored);
   ReadAhead ahead([&](std::span<char> buffer) { return decompressor.fill(buffer); });
-  Listing listing = list_members(archive, {[&] { return ahead.next(); }}, spool);
+  TarListing listing = list_members(archive, {[&] { return ahead.next(); }}, spool);
   // The stream's checksum comes after the archive's padding.
   for (std::string_view rest = ahead.next(); !rest.empty(); rest = ahead.next())
     spool.count_entry(rest.size());
@@ -214,8 +214,8 @@ Members read_tar(const Slice& archive, const Digests& digests, Spool& spool) {
                               : is_gzip_file  ? Verify::GzipChecksum
                                               : Verify::Nothing);
 
-  Listing listing = compressed ? list_compressed_members(archive, stored, spool)
-                               : list_members(archive, Input::from(stored), spool);
+  TarListing listing = compressed ? list_compressed_members(archive, stored, spool)
+                                  : list_members(archive, Input::from(stored), spool);
   while (!stored.next().empty()) throw_if_interrupted();
   if (digest.empty() && !listing.has_end_mark) archive.fail("it is truncated");
   if (!digest.empty() && stored.digest() != digest) {

@@ -24,13 +24,13 @@ constexpr std::size_t kMostCommands = 100'000;
 constexpr int kLongestChain = 1000;
 
 /// One start of make.
-struct Call {
+struct Invocation {
   std::string folder;
   Strings makefiles;
   Strings goals;
   Strings overrides;
 
-  bool operator==(const Call&) const = default;
+  bool operator==(const Invocation&) const = default;
 };
 
 /// The recipe line that is being run.
@@ -111,7 +111,7 @@ class Replayer {
     return paths;
   }
 
-  MakeContext context_of(const Call& call, const Environment& environment) {
+  MakeContext context_of(const Invocation& call, const Environment& environment) {
     const auto resolve = [this](const std::string& path) {
       return root_.exists(path) ? root_.resolve(path).path : "";
     };
@@ -132,8 +132,8 @@ class Replayer {
             {read, resolve}};
   }
 
-  Call parse_call(const Strings& words, const std::string& folder) {
-    Call call{.folder = folder, .overrides = calls_.empty() ? Strings() : calls_.back().overrides};
+  Invocation parse_call(const Strings& words, const std::string& folder) {
+    Invocation call{.folder = folder, .overrides = calls_.empty() ? Strings() : calls_.back().overrides};
     for (std::size_t at = 0; at < words.size(); ++at) {
       const std::string& word = words[at];
       if (matches_any("-[fC]*", word)) {
@@ -154,7 +154,7 @@ class Replayer {
   }
 
   void start_make(const Strings& words, const Place& place) {
-    const Call call = parse_call(words, place.folder);
+    const Invocation call = parse_call(words, place.folder);
     if (contains(calls_, call) || calls_.size() > kMostNestedMakes) throw Abandoned();
     Makefile makefile(sources_, context_of(call, place.environment));
     makefile.assign("MAKECMDGOALS", Makefile::Operator::Simple, TracedText(join(call.goals)),
@@ -381,7 +381,7 @@ class Replayer {
   const MakeRequest& request_;
   FileCommands file_commands_;
   MakeReplay result_;
-  std::vector<Call> calls_;
+  std::vector<Invocation> calls_;
   std::vector<Line> lines_;
   std::map<std::string, bool> installed_;
   std::size_t commands_ = 0;

@@ -6,7 +6,6 @@ namespace linkcheck {
 namespace {
 
 using Operator = Makefile::Operator;
-constexpr std::size_t kNone = std::string::npos;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Past a `$x`, `$(...)` or `${...}` at `at`; inside those, # and = mean nothing.
@@ -284,7 +283,7 @@ class Parser {
     while (comma < close && comma < text.size() && text[comma] != ',') {
       comma = (text[comma] == '(' ? std::min(find_closer(text, comma), text.size()) : comma) + 1;
     }
-    if (close == kNone || comma >= close) invalid(test);
+    if (close == std::string::npos || comma >= close) invalid(test);
     // Only the blanks next to the comma are dropped.
     return {test.rest.slice(1, text.find_last_not_of(" \t", comma - 1) + 1),
             test.rest.slice(comma + 1, close).trimmed_left()};
@@ -294,9 +293,10 @@ class Parser {
     TracedText rest = test.rest;
     std::array<TracedText, 2> operands;
     for (TracedText& operand : operands) {
-      const std::size_t close =
-          !rest.empty() && (rest[0] == '"' || rest[0] == '\'') ? rest.text().find(rest[0], 1) : kNone;
-      if (close == kNone) invalid(test);
+      const std::size_t close = !rest.empty() && (rest[0] == '"' || rest[0] == '\'')
+                                    ? rest.text().find(rest[0], 1)
+                                    : std::string::npos;
+      if (close == std::string::npos) invalid(test);
       operand = rest.slice(1, close);
       rest = rest.slice(close + 1).trimmed_left();
     }
@@ -334,7 +334,7 @@ class Parser {
     const TracedText head = makefile_.expand(line.slice(0, end)).trimmed();
     if (head.empty()) return;
     const std::size_t colon = head.text().find(':');
-    if (colon == kNone) {
+    if (colon == std::string::npos) {
       makefile_.fail(line.extent(),
                      "this line is neither an assignment nor a rule (make says \"missing separator\")");
     }

@@ -9,7 +9,7 @@ namespace {
 
 /// Those of make's built-in rules that a benchmark's makefile may count on: a source's suffix, and the
 /// recipe.
-constexpr auto kBuiltIn = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto kBuiltInRecipes = std::to_array<std::pair<std::string_view, std::string_view>>({
     {".c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
     {".cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
     {".cpp", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
@@ -120,7 +120,7 @@ std::optional<MakeRule> RuleSet::implicit_rule_for(const std::string& target, co
     }
   }
   const std::optional<std::string> stem = stem_in(target, "%.o");
-  for (const auto& [suffix, recipe] : kBuiltIn) {
+  for (const auto& [suffix, recipe] : kBuiltInRecipes) {
     const MakeRule rule{.prerequisites = {stem.value_or("") + std::string(suffix)},
                         .stem = stem.value_or(""),
                         .recipe = {std::string(recipe)}};

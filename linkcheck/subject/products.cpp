@@ -34,8 +34,8 @@ std::shared_ptr<const Archive> archive_after(
     const std::string name = base_name(words[index]);
     ArchiveMember* replaced =
         find_first(members, [&](const ArchiveMember& member) { return member.name == name; });
-    (replaced != nullptr ? *replaced : members.emplace_back()) = {
-        name, object_at(join_path(ar.folder, words[index])), "it does not exist"};
+    (replaced != nullptr ? *replaced : members.emplace_back()) =
+        ArchiveMember{name, object_at(join_path(ar.folder, words[index])), "it does not exist"};
   }
   return Archive::described(std::move(members));
 }

@@ -173,7 +173,7 @@ TEST_F(WrongProcessor, TheTableAgreesWithTheCompilers) {
     if (shell(command + " -E -xc /dev/null").status != 0) continue;  // It is newer than the compiler.
     Words words;
     for (const std::string& word : split_blanks(command)) words.push_back({word, {}});
-    EXPECT_THAT(features_compiled_for(toolchain, Command::parse(words, folder(), environment)),
+    EXPECT_THAT(features_compiled_for(toolchain, linkcheck::Command::parse(words, folder(), environment)),
                 testing::UnorderedElementsAreArray(cpu.features))
         << cpu.name;
     ++compared;
