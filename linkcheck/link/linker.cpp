@@ -125,10 +125,13 @@ Strings gold_folders(Target target) {
   return {"=/lib/" + triplet, "=/usr/lib/" + triplet, "=/lib", "=/usr/lib"};
 }
 
-/// No option prints this default, so an empty library is linked and looked at.
+/// No option prints this default, so an empty library is linked and looked at. It gets a dynamic section
+/// only if there is an ELF input, which the linker makes first.
 bool links_with_runpath(Toolchain& toolchain, const std::string& program, const Command& context) {
   const std::string library = toolchain.scratch_path(program, "empty.so");
-  toolchain.ask({program, "-shared", "-rpath", "/", "-o", library, "/dev/null"}, context);
+  const std::string object = toolchain.scratch_path(program, "empty.o");
+  toolchain.ask({program, "-r", "-o", object, "/dev/null"}, context);
+  toolchain.ask({program, "-shared", "-rpath", "/", "-o", library, object}, context);
   FolderRoot host;
   FileSet files(host);
   const File& file = files.open(library);

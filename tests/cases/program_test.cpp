@@ -74,7 +74,7 @@ TEST_F(Program, TrueAliasesAreQuiet) {
 }
 
 TEST_F(Program, TheLoaderMeetsOnlyThe32BitFolder) {
-  library("cuda/lib/libcudart.so.4", zero, "-m32");
+  library("cuda/lib/libcudart.so.4", zero, "-m32 -nostdlib");
   library("cuda/lib64/libcudart.so.4", zero);
   must("gcc main.o cuda/lib64/libcudart.so.4");
   environment.set("LD_LIBRARY_PATH", path("cuda/lib"));
@@ -105,8 +105,11 @@ TEST_F(Program, ARunpathDoesNotServeTheLibrariesOwnDependencies) {
   library("lib/libg.so", "int g(void) { return 0; }");
   library("lib/libf.so", "int g(void); int f(void) { return g(); }", "-Llib -lg");
   const std::string command = "gcc main.o -Llib -lf" + run_path("lib");
-  expect_broken(command, "not-on-loader-path");
-  expect_mended(command);
+  expect_broken(command + " -Wl,--enable-new-dtags", "not-on-loader-path");
+  expect_mended(command + " -Wl,--enable-new-dtags");
+  // Debian's ld writes RUNPATH by default, and conda's writes RPATH.
+  for (const std::string& linked : {command, "/usr/bin/" + command})
+    EXPECT_EQ(doctor("check -- " + linked).faults().empty(), link_and_start(linked).status == 0) << linked;
   expect_broken("gcc main.o -Llib -lf", "not-on-loader-path");
   expect_mended("gcc main.o -Llib -lf");
 }
