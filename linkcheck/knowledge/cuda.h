@@ -26,5 +26,7 @@ int parse_sm(std::string_view text);
 std::string gencode_for(int sm);
 /// Patterns for nvcc's options that name a GPU.
 constexpr std::string_view kGpuTargetFlags = "-arch=* -gencode=* --gpu-architecture=* --generate-code=*";
+/// Patterns for those that name its host compiler.
+constexpr std::string_view kHostCompilerFlags = "-ccbin=* --compiler-bindir=*";
 
 }  // namespace linkcheck

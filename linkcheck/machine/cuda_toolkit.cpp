@@ -23,6 +23,8 @@ std::optional<CudaToolkit> toolkit_at(Machine& machine, const std::string& home,
 
   CudaToolkit toolkit{
       .home = home, .include = *include, .lib = *lib, .release = cuda_release_in(machine.files(), *include)};
+  toolkit.newest_gcc = leading_number(
+      between(machine.files().open(*include + "/crt/host_config.h").bytes, "#if __GNUC__ > ", "\n"));
   if (machine.root().exists(*lib + "/stubs/libcuda.so")) toolkit.stubs = *lib + "/stubs";
   // A sysroot's nvcc is for the other processor.
   const bool own_nvcc = target == host_target() && machine.root().exists(home + "/bin/nvcc");

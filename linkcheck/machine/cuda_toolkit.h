@@ -14,6 +14,7 @@ struct CudaToolkit {
   std::string stubs;    ///< Empty if it has no stub libcuda.
   std::string nvcc;     ///< Empty if there is none.
   std::string release;  ///< "12.4".
+  long newest_gcc = 0;  ///< The last major release of GCC that its nvcc accepts; 0 if that is not known.
 };
 
 /// The release of the CUDA headers in a folder, such as "12.4"; empty if it has none.

@@ -164,7 +164,8 @@ std::optional<Command> BundledBuild::gpu_compile() {
   if (!named && cuda() != nullptr && !cuda()->nvcc.empty()) command.tool.text = cuda()->nvcc;
   add_words(command, {"-std=c++17", "-O2", "-DHPL_WITH_CUDA", "-Xcompiler", "-fPIC"});
   const std::string host = probe()->driver.command.tool.text;
-  if (!command.has("-ccbin=* --compiler-bindir=*") && matches_any("*g++*", base_name(host)))
+  if (!command.has(kHostCompilerFlags) && !command.environment.has("NVCC_CCBIN") &&
+      matches_any("*g++*", base_name(host)))
     add_words(command, {"-ccbin", host});
   if (cuda() != nullptr && !sysroot().empty()) add_words(command, {"-I" + cuda()->include});
   if (command.has(kGpuTargetFlags)) return command;

@@ -24,6 +24,7 @@ void check_duplicates(Replay& replay, Findings& findings);
 void check_execute_permission(Replay& replay, Findings& findings);
 void check_fixed_addresses(Replay& replay, Findings& findings);
 void check_foreign_toolkit(Replay& replay, Findings& findings);
+void check_nvcc_host_compiler(Replay& replay, Findings& findings);
 void check_foreign_wrappers(Replay& replay, Findings& findings);
 void check_gpu_code(Replay& replay, Findings& findings);
 void check_gpu_shim(Replay& replay, Findings& findings);

@@ -1,6 +1,7 @@
 // GNU ld and the loader look for a library's dependencies on LD_LIBRARY_PATH and in the system, and never in
 // the -L folders. So either can pair one install's library with another's.
 #include <array>
+#include "linkcheck/knowledge/cuda.h"
 #include "rules/checks/checks.h"
 #include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/shared_fixes.h"
@@ -130,6 +131,38 @@ void check_cuda_headers(Replay& replay, Findings& findings) {
        .advice = "take -I and -L from one toolkit",
        .files = {runtime->path},
        .subject = "CUDA headers"});
+}
+
+void check_nvcc_host_compiler(Replay& replay, Findings& findings) {
+  const std::optional<Command> nvcc = replay.build().gpu_compile();
+  const CudaToolkit* toolkit = nvcc ? replay.build().cuda() : nullptr;
+  if (toolkit == nullptr || toolkit->newest_gcc == 0 || nvcc->has("-*allow-unsupported-compiler")) return;
+  const std::vector<const Argument*> flags = nvcc->matching(kHostCompilerFlags);
+  if (flags.empty()) return;
+  const Argument& flag = *flags.back();
+  Command host = Command::context(nvcc->folder, nvcc->environment);
+  host.tool.text = flag.text.substr(flag.text.find('=') + 1);
+  const long release =
+      leading_number(replay.machine().preprocess({{host, "<stddef.h>"}})[0]->macro("__GNUC__"));
+  if (release <= toolkit->newest_gcc) return;
+
+  Fixes fixes;
+  for (long older = toolkit->newest_gcc; older > 0; --older) {
+    const Strings words{"-ccbin", sformat("g++-{}", older)};
+    if (!find_program(words[1], host.environment)) continue;
+    fixes.push_back({.summary = sformat("compile the CUDA sources with `{}`", join(words)),
+                     .edits = {flag.span ? replay.editor().replace(flag.span, words)
+                                         : replay.editor().add(Setting::GpuFlags, words)}});
+  }
+  findings.push_back(
+      {.rule = &kVersionSkew,
+       .stage = Stage::Compile,
+       .message = sformat("the nvcc of CUDA {} accepts GCC up to {}, but {} is GCC {}", toolkit->release,
+                          toolkit->newest_gcc, host.tool.text, release),
+       .span = flag.span,
+       .advice = "give nvcc an older g++ with -ccbin, or name a newer toolkit with `--cuda DIR`",
+       .subject = "nvcc's host compiler",
+       .candidates = offer(fixes)});
 }
 
 /// A fork's makefile may name /usr/local/cuda itself, whatever the Make.<arch> says.

@@ -20,6 +20,7 @@ std::span<const Check> all_checks() {
       triage_failed_compiles,
       check_foreign_wrappers,
       check_foreign_toolkit,
+      check_nvcc_host_compiler,
       // Linking. Mixed MPIs come before undefined symbols, which are one of their symptoms.
       check_linker_options,
       check_output_folder,

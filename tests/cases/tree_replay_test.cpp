@@ -185,11 +185,26 @@ TEST_F(TreeReplay, AShimInCxxWithAMakefileOfItsOwn) {
 
 TEST_F(TreeReplay, NvccflagsOfTheBundledSolverAreChecked) {
   NEEDS("nvcc");
-  write_make_arch({{"HPL_OPTS", "-DCUDA"}, {"NVCCFLAGS", "-fopenmp -gencode=arch=compute_80,code=sm_80"}});
+  write_make_arch({{"HPL_OPTS", "-DCUDA"},
+                   {"NVCCFLAGS", "-ccbin /usr/bin/g++ -fopenmp -gencode=arch=compute_80,code=sm_80"}});
   EXPECT_EQ(doctor("fix Make.test --solver=bundled --gpu sm_90").faults(),
             "flag-unsupported gpu-arch-mismatch");
   EXPECT_THAT(read("Make.test"), AllOf(HasSubstr("-Xcompiler -fopenmp"), HasSubstr("code=sm_90")));
   must("echo '__global__ void k() {}' > k.cu; nvcc -c k.cu $(sed -n 's/^NVCCFLAGS *=//p' Make.test)");
+}
+
+TEST_F(TreeReplay, NvccGetsAHostCompilerThatItAccepts) {
+  NEEDS("nvcc");
+  write("k.cu", "__global__ void k() {}\n");
+  if (shell("nvcc -ccbin g++ -c k.cu").status == 0) GTEST_SKIP() << "this nvcc accepts this g++";
+  for (const std::string flags : {"-O2", "-ccbin g++ -O2"}) {
+    write_make_arch({{"HPL_OPTS", "-DCUDA"}, {"NVCCFLAGS", flags}});
+    EXPECT_EQ(doctor("fix Make.test --solver=bundled").faults(), "version-skew");
+    EXPECT_THAT(read("Make.test"), HasSubstr("-ccbin g++-"));
+    must("nvcc -c k.cu $(sed -n 's/^NVCCFLAGS *=//p' Make.test)");
+  }
+  write_make_arch({{"HPL_OPTS", "-DCUDA"}, {"NVCCFLAGS", "-allow-unsupported-compiler"}});
+  EXPECT_EQ(doctor("check Make.test --solver=bundled").faults(), "");
 }
 
 /// One slip of a person's in a Make.<arch>.
