@@ -80,7 +80,7 @@ Diagnosis Case::doctor(const std::string& arguments) const {
 
 void Case::object(const std::string& name, const std::string& source, const std::string& flags) const {
   write(name + ".source", source);
-  must(sformat("gcc -w -c -x c {0}.source -o {0} {1}", name, flags));
+  must(sformat("gcc -w -std=gnu17 -fpermissive -c -x c {0}.source -o {0} {1}", name, flags));
 }
 
 void Case::archive(const std::string& name, const Strings& sources, const std::string& flags) const {
@@ -92,8 +92,10 @@ void Case::archive(const std::string& name, const Strings& sources, const std::s
 
 void Case::library(const std::string& name, const std::string& source, const std::string& flags) const {
   write(name + ".source", source);
-  must(sformat("gcc -w -shared -fPIC -Wl,-soname,{1} -x c {0}.source -x none -o {0} {2}; rm {0}.source", name,
-               base_name(name), flags));
+  must(
+      sformat("gcc -w -std=gnu17 -fpermissive -shared -fPIC -Wl,-soname,{1} -x c {0}.source -x none -o {0} "
+              "{2}; rm {0}.source",
+              name, base_name(name), flags));
 }
 
 Outcome Case::link_and_start(const std::string& command) const {

@@ -58,8 +58,8 @@ TEST_F(LinkCommand, MagmaComesBeforeTheObjects) {
   NEEDS("nvcc");
   magma();
   const std::string line = "-L. " + cuda_libraries() + " -lcublas -lmagma -lmagmablas -llapack -lblas test.o";
-  expect_broken("gcc " + line, "link-order");
-  EXPECT_THAT(expect_mended("gcc " + line),
+  expect_broken("gcc -Wl,--as-needed " + line, "link-order");
+  EXPECT_THAT(expect_mended("gcc -Wl,--as-needed " + line),
               HasSubstr("test.o -Wl,--start-group -lmagma -lmagmablas -Wl,--end-group -lcublas -llapack"));
   expect_healthy("nvcc " + line);
 }
@@ -254,7 +254,7 @@ TEST_F(LinkCommand, HostFlagsGoToNvcc) {
 }
 
 TEST_F(LinkCommand, TheFolderHoldsTheOtherWordSize) {
-  library("cuda/lib/libf.so", "int f(void) { return 0; }", "-m32");
+  library("cuda/lib/libf.so", "int f(void) { return 0; }", "-m32 -nostdlib");
   library("cuda/lib64/libf.so", "int f(void) { return 0; }");
   expect_broken("gcc main.o -Lcuda/lib -lf", "wrong-elf-class");
   EXPECT_THAT(expect_mended("gcc main.o -Lcuda/lib -lf"), HasSubstr("cuda/lib64"));

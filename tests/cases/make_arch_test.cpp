@@ -277,9 +277,9 @@ TEST_F(MakeArch, FastMathElsewhereIsQuiet) {
 }
 
 TEST_F(MakeArch, LibrariesInLinkflagsComeBeforeTheObjects) {
-  mended({{"LAlib", ""}, {"LINKFLAGS", "$(CCFLAGS) -lopenblas"}}, "link-order");
+  mended({{"LAlib", ""}, {"LINKFLAGS", "$(CCFLAGS) -Wl,--as-needed -lopenblas"}}, "link-order");
   EXPECT_THAT(read("Make.test"), testing::AllOf(HasSubstr("LAlib        = -lopenblas\n"),
-                                                HasSubstr("LINKFLAGS    = $(CCFLAGS)\n")));
+                                                HasSubstr("LINKFLAGS    = $(CCFLAGS) -Wl,--as-needed\n")));
 }
 
 TEST_F(MakeArch, TheDefinesSpellTheBlasWrongly) {

@@ -34,7 +34,7 @@ class StackedFaults : public Case {
     library("site/lib64/libinner.so.1", "int inner(void) { return 0; }");
     library("site/lib64/libshared.so", "int shared(void) { return inner(); }",
             "site/lib64/libinner.so.1 -Wl,-rpath,'$ORIGIN'");
-    library("site/lib/libshared.so", "int shared(void) { return 0; }", "-m32");
+    library("site/lib/libshared.so", "int shared(void) { return 0; }", "-m32 -nostdlib");
     plant_twins();
     must("rm *.source ring/*.member*");
   }

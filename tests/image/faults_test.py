@@ -180,6 +180,7 @@ class Cuda(ImageCase):
         toolkit = os.path.dirname(os.path.realpath(shutil.which("nvcc"))) + "/.."
         self.sh(f"nvcc -gencode=arch=compute_80,code=sm_80 -cudart=shared -Xlinker -rpath={toolkit}/lib64 k.cu")
         self.install(self.folder / "a.out", "/usr/bin/app")
+        shutil.copy("/etc/ld.so.cache", self.inside("/etc/ld.so.cache"))  # It may be what leads to libstdc++.
         self.inside(toolkit + "/.keep").touch()
         self.assertTrue(self.expect([], "--gpu=sm_80", "--gpu=sm_86", "--driver=999").json["cuda"])
         self.expect(["error gpu-arch-mismatch"], "--gpu=sm_80", "--gpu=sm_90")

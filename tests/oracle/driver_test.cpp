@@ -92,8 +92,9 @@ TEST_F(DriverOracle, CLines) {
     EXPECT_EQ(verdicts(compiler + " -shared main.o -Wl,-z,defs -lm"), "nnn");
   }
   EXPECT_TRUE(links("gcc -static-pie main.o libstatic.a -lm"));
-  EXPECT_EQ(verdicts("gcc -m32 main.c member_blas.c -lm"), "yyy");
-  EXPECT_EQ(verdicts("gcc -m32 main.c -L. -lshared -lm"), "nnn");
+  // The distribution's own compiler is the one that has 32-bit libraries.
+  EXPECT_EQ(verdicts("/usr/bin/gcc -m32 main.c member_blas.c -lm"), "yyy");
+  EXPECT_EQ(verdicts("/usr/bin/gcc -m32 main.c -L. -lshared -lm"), "nnn");
   EXPECT_EQ(verdicts("gcc -ffunction-sections -Dmain=unused main.c -nostartfiles -Wl,--gc-sections,-e,dgemm_ "
                      "libstatic.a"),
             "yyy");

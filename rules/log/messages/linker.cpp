@@ -60,6 +60,7 @@ Messages linker_messages() {
        .advice = "write -I before a folder of headers, and -L before a folder of libraries",
        .forms = {{"{*} file not recognized is a directory",
                   "/opt/mpi/include: file not recognized: Is a directory"},
+                 {"{*} read is a directory", "ld: error: /opt/mpi/include: read: Is a directory"},
                  {"{*} pread failed is a directory",
                   "ld.gold: fatal error: /opt/mpi/include: pread failed: Is a directory"},
                  {"cannot open {*} is a directory",
