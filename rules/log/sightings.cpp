@@ -87,20 +87,28 @@ class Collector {
   std::map<const Message*, bool> applies_;
 };
 
+/// The pattern of every form, and beside each the row that it belongs to.
+struct KnownForms {
+  KnownForms() {
+    for (const Message& message : known_messages()) {
+      for (const MessageForm& form : message.forms) {
+        patterns.emplace_back(form.pattern);
+        messages.push_back(&message);
+      }
+    }
+  }
+
+  std::vector<LogPattern> patterns;
+  std::vector<const Message*> messages;
+};
+
 }  // namespace
 
 Sightings find_messages(const LogText& log, std::span<const LogRange> ranges) {
-  std::vector<LogPattern> patterns;
-  std::vector<const Message*> messages;
-  for (const Message& message : known_messages()) {
-    for (const MessageForm& form : message.forms) {
-      patterns.emplace_back(form.pattern);
-      messages.push_back(&message);
-    }
-  }
+  static const KnownForms known;
   Collector collector(log);
-  scan_log(log, ranges, patterns, [&](std::size_t pattern, const LogMatch& match) {
-    return collector.take(*messages[pattern], match);
+  scan_log(log, ranges, known.patterns, [&](std::size_t pattern, const LogMatch& match) {
+    return collector.take(*known.messages[pattern], match);
   });
   return collector.finish();
 }

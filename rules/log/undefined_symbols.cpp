@@ -30,6 +30,8 @@ struct Clue {
     FortranModule,
     Main,
     OwnSibling,
+    OtherRelease,
+    NeededByLibrary,
   };
 
   Why cause = Why::Library;
@@ -50,18 +52,28 @@ struct Group {
 /// Linkers print C++ names demangled.
 SymbolOwner owner_of(const std::string& symbol) {
   const std::string name = replace_all(symbol.substr(0, symbol.find_first_of("(<")), " ", "_");
+  if (name.starts_with("MPI::")) return {Role::Mpi};
   const bool runtime = matches_any("std::* *_for_std::* *__cxxabiv1* operator_new* operator_delete*", name);
   return runtime ? SymbolOwner{Role::Other, family_with_id("stdc++")} : owner_of_symbol(symbol);
 }
 
+/// One @ is followed by the version that is wanted. Two mark a definition, which the linker has then found.
+std::string version_wanted(const std::string& spelling) {
+  return spelling.contains('@') && !spelling.contains("@@") ? spelling.substr(spelling.find('@') + 1) : "";
+}
+
 Clue clue_in(const std::string& symbol, const std::string& version) {
   const std::size_t parenthesis = symbol.find('(');
-  if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version)) return {Why::NewerVersion, {}};
+  if (matches_any("GLIBC* CXXABI* GFORTRAN* GCC_*", version) ||
+      matches_any("std::filesystem::* std::__throw_bad_array_new_length* __isoc23_*", symbol)) {
+    return {Why::NewerVersion, {}};
+  }
+  if (!version.empty()) return {Why::OtherRelease, version};
   if (parenthesis != std::string::npos && !symbol.substr(0, parenthesis).contains("::") &&
       owner_of_symbol(symbol.substr(0, parenthesis)).known()) {
     return {Why::CppLinkage, {}};
   }
-  if (symbol.starts_with("__cudaRegisterLinkedBinary")) return {Why::DeviceLink, {}};
+  if (matches_any("__cudaRegisterLinkedBinary* __fatbinwrap_*", symbol)) return {Why::DeviceLink, {}};
   if (removed_from_mpi(symbol) != nullptr) return {Why::RemovedMpi, {}};
   if (symbol == "main" || symbol == "MAIN__" || symbol == "MAIN_") return {Why::Main, {}};
   if (matches_any("__?*_MOD_* ?*_mp_*_ cublas_ cublas_v2_ cudafor_ cusolverdn_ cusparse_ magma_", symbol)) {
@@ -101,6 +113,12 @@ bool is_sibling_symbol(const std::string& user, const std::string& owner_name) {
   return family != nullptr && family->name == owner_name;
 }
 
+/// Whether a known library lacks what no other would supply: an unknown symbol, or for an MPI, one of MPI's.
+bool is_own_need(const std::string& user, const SymbolOwner& owner) {
+  const Family* family = names_library(user) ? family_of_name(base_name(user)) : nullptr;
+  return family != nullptr && (!owner.known() || (owner.role == Role::Mpi && family->role == Role::Mpi));
+}
+
 std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>& sightings) {
   std::vector<Group> groups;
   std::map<Clue, std::size_t> positions;
@@ -128,7 +146,9 @@ std::vector<Group> group_symbols(const LogText& log, const std::vector<Sighting>
     if (symbol.empty() || !seen.insert(log.text().substr(sighting.captures[0].begin, symbol.size())).second)
       continue;
 
-    Clue clue = clue_in(symbol, symbol == spelling ? "" : spelling.substr(spelling.rfind('@') + 1));
+    Clue clue = clue_in(symbol, version_wanted(spelling));
+    if (clue.cause == Why::Library && is_own_need(user, owner_of(symbol)))
+      clue = {Why::NeededByLibrary, base_name(user)};
     if (clue.cause == Why::Library && is_sibling_symbol(user, clue.detail)) clue.cause = Why::OwnSibling;
     if (const auto lost = lost_dependencies.find(user); lost != lost_dependencies.end()) {
       clue = {Why::LostDependency, lost->second};
@@ -282,9 +302,27 @@ Finding explain_sibling(const Group& group) {
               family.name)};
 }
 
+Finding explain_library_needs(const std::string& library) {
+  if (library.ends_with(".a")) {
+    return {.rule = &kMissingLibrary,
+            .message = sformat("the static {} needs other libraries, which are not linked after it", library),
+            .advice = library.starts_with("libcublas")
+                          ? "add `-lcublasLt_static -lculibos` {libraries}"
+                          : "link the shared library, which names what it needs, or add what "
+                            "`pkg-config --static --libs` lists for it"};
+  }
+  return {
+      .rule = &kVersionSkew,
+      .message = sformat("{} itself calls symbols that nothing defines", library),
+      .notes = possible_causes(
+          {"a library that it needs is found in another release: `ldd -r` on it shows which files it gets",
+           "its own build was incomplete: its build log then has an error"}),
+      .advice = "link in the environment that it was built in, or build it again in a clean tree"};
+}
+
 Finding explain(const Group& group) {
   const std::string& detail = group.clue.detail;
-  const std::string user = group.user.empty() ? "a library" : base_name(group.user);
+  const std::string user = group.user.empty() ? "an input" : base_name(group.user);
   const auto finding = [](const Rule* rule, std::string message, std::string advice) {
     return Finding{.rule = rule, .message = std::move(message), .advice = std::move(advice)};
   };
@@ -304,7 +342,7 @@ Finding explain(const Group& group) {
                      "put their declarations in `extern \"C\"`");
     case Why::DeviceLink:
       return finding(&kMissingDeviceLink, "relocatable device code was never device-linked",
-                     "link with nvcc, or add the object that `nvcc -dlink` makes");
+                     "link with nvcc, or add the object that `nvcc -dlink` makes and -lcudadevrt");
     case Why::RemovedMpi:
       return finding(&kRemovedMpiApi, "this MPI has dropped calls that the source uses",
                      "compile HPL or HPCC with -DHPL_NO_MPI_DATATYPE, or use HPL 2.3");
@@ -317,6 +355,14 @@ Finding explain(const Group& group) {
                      "add the object that has it, or pass -c if this command should only compile");
     case Why::OwnSibling:
       return explain_sibling(group);
+    case Why::OtherRelease:
+      return finding(
+          &kVersionSkew,
+          sformat("{} needs symbols of version {}, and the linker found another release", user, detail),
+          "put the install that it was built with first on LD_LIBRARY_PATH, or name its folder with "
+          "-Wl,-rpath");
+    case Why::NeededByLibrary:
+      return explain_library_needs(detail);
     case Why::Library:
       break;
   }
@@ -376,7 +422,14 @@ LogFindings explain_undefined_symbols(const LogText& log, const std::vector<Sigh
     finding.symbols = group.symbols;
     if (!group.user.empty()) finding.files.push_back(group.user);
     const bool weighed = link && group.clue.cause == Why::Library;
-    if (weighed) CommandEvidence(*link, group, finding).weigh();
+    if (weighed) {
+      CommandEvidence(*link, group, finding).weigh();
+    } else if (group.clue.cause == Why::Library && group.owner.known()) {
+      finding.notes =
+          possible_causes({"its library is not on the link line, which the log does not show",
+                           "it is there, but comes before the files that need it",
+                           "the file that is linked does not export them: `nm -D` on it shows that"});
+    }
     finding.advice = build_system.fill_in(finding.advice);
     findings.push_back(
         {.finding = std::move(finding), .range = group.range, .command_line = weighed ? link->line : 0});

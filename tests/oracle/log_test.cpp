@@ -173,8 +173,10 @@ TEST_F(RealLog, NamesFaultsOfLaunchers) {
   }
   expect("mpirun.mpich --oversubscribe -np 1 true", "mpi-launcher-mismatch");
   expect("mpirun.openmpi -ppn 1 true", "mpi-launcher-mismatch");
-  workspace_.write(
-      "die.c", "#include <signal.h>\n#include <stdlib.h>\nint main(int, char** v) { raise(atoi(v[1])); }");
+  // Open MPI sometimes omits its report of the signal if the process dies at once.
+  workspace_.write("die.c",
+                   "#include <signal.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+                   "int main(int, char** v) { usleep(100000); raise(atoi(v[1])); }");
   workspace_.must("gcc die.c -o die");
   const std::string open_mpi = "mpirun.openmpi --allow-run-as-root --mca btl self,vader";
   expect("unset OMPI_MCA_rmaps_base_oversubscribe; " + open_mpi + " --host localhost:1 -np 2 true",
@@ -255,6 +257,13 @@ TEST(WrittenLog, NamesFaultsOfToolsThatAreNotInstalled) {
        "version-skew"},
       {"a.c:(.text+0x4): undefined reference todgemm_' collect2: error: ld returned 1 exit status",
        "missing-library"},
+      {"ld: /a/libcusolver.so: undefined reference to `cublasFoo@libcublas.so.12'\n", "version-skew"},
+      {"ld: /a/libopenblas.so: undefined reference to `some_helper'\n", "version-skew"},
+      {"a.o: undefined reference to `std::__throw_bad_array_new_length()'\n", "symbol-version"},
+      {"ld: /a/libmpi_mpifh.so: undefined reference to `MPI_Send'\nld: undefined reference to `opal_f'\n",
+       "version-skew"},
+      {"ld: a.o: undefined reference to symbol 'sin@@GLIBC_2.2.5'\n", "missing-library"},
+      {"a.o: undefined reference to `__fatbinwrap_1_k_cu'\n", "missing-device-link"},
       {"mpirun -np 2 ./xhpl\n" + too_few, "hpl-dat"},
       {"mpirun -np 4 ./xhpl\n" + too_few, "mpi-launcher-mismatch"},
       {too_few, "hpl-dat"},
@@ -285,6 +294,9 @@ TEST(WrittenLog, AdvisesForTheBuildSystemAndNeverWhatWasDone) {
   EXPECT_THAT(only_finding("  CCLD     xhpl\n" + undefined).advice, HasSubstr("LIBS"));
   EXPECT_THAT(only_finding("1 error found in build log:\n" + undefined).advice, HasSubstr("Spack"));
   EXPECT_THAT(only_finding(undefined).advice, HasSubstr("link command"));
+  EXPECT_THAT(only_finding("libcublas_static.a(a.o): undefined reference to `inner'\n").advice,
+              HasSubstr("-lcublasLt_static"));
+  EXPECT_THAT(only_finding("a.o: undefined reference to `MPI::Comm::Comm()'\n").advice, HasSubstr("mpicxx"));
   EXPECT_EQ(only_finding("[100%] Linking C executable x\n" + undefined + "undefined reference to `sqrt'\n" +
                          "undefined reference to `cudaMalloc'\n")
                 .rule,

@@ -36,6 +36,8 @@ Messages crash_messages() {
            "build for the oldest node that must run it, and use a BLAS that chooses its kernels at run time",
        .forms = {{"illegal instruction",
                   "mpirun noticed that process rank 0 exited on signal 4 (Illegal instruction)."},
+                 {"sigill", "Caught signal SIGILL"},
+                 {"exited on signal 4", "mpirun noticed that process rank 0 exited on signal 4."},
                  {"trap invalid opcode", "traps: xhpl[3881] trap invalid opcode ip:4012a0 sp:7ffd error:0"}}},
       {.kind = Symptom,
        .rule = &kBlasIntegerWidth,

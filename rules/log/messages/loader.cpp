@@ -107,10 +107,23 @@ Messages loader_messages() {
                   "library"},
        .advice = "run with the modules that were loaded for the build, or link again with the libraries of "
                  "this system",
-       .forms = {{"lookup error {*} undefined symbol {*}",
-                  "./xhpl: symbol lookup error: ./xhpl: undefined symbol: dgemm_"},
-                 {"importerror|oserror {*} undefined symbol {*}",
-                  "ImportError: /opt/libx.so: undefined symbol: dgemm_"}}},
+       .forms =
+           {{"lookup error {*} undefined symbol {*}",
+             "./xhpl: symbol lookup error: ./xhpl: undefined symbol: dgemm_"},
+            {"relocation error {*} symbol {*} version * not defined",
+             "./xhpl: relocation error: ./xhpl: symbol dgemm_ version V_2 not defined in file libblas.so.3"},
+            {"importerror|oserror {*} undefined symbol {*}",
+             "ImportError: /opt/libx.so: undefined symbol: dgemm_"}}},
+      {.kind = Symptom,
+       .rule = &kMissingAtLoad,
+       .subject = Symbols,
+       .meaning = "a library needs symbols that no loaded library defines",
+       .causes =
+           {"another copy of a library is loaded than the one that was linked: `ldd` shows which",
+            "it was linked without the library that defines them: `readelf -d` on it lists no such library"},
+       .advice = "keep one release of each library on LD_LIBRARY_PATH, or link the library again with all "
+                 "that it needs",
+       .forms = {{"*.so|*.so.[0-9]* undefined symbol {*}", "/opt/lib/plugin.so: undefined symbol: dgemm_"}}},
       {.rule = &kMissingAtLoad,
        .subject = File,
        .meaning = "the interpreter that {0} names is not there",
