@@ -15,7 +15,8 @@ std::optional<int> launchers_rank_on_node() {
   // Slurm's is last, because an mpirun inside a job passes on the job's own.
   for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                            "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
-    if (const char* const value = std::getenv(name)) return std::abs(std::atoi(value));
+    if (const char* const value = std::getenv(name))
+      return std::abs(static_cast<int>(std::strtol(value, nullptr, 10)));
   }
   return {};
 }

@@ -45,7 +45,7 @@ std::optional<Kind> parse_kind(const std::string& option, const std::string& val
 int to_count(const std::string& text) {
   return text.size() > 9 || text.find_first_not_of("0123456789") != std::string::npos
              ? 0
-             : std::atoi(text.c_str());
+             : static_cast<int>(std::strtol(text.c_str(), nullptr, 10));
 }
 
 int parse_count(const std::string& option, const std::string& value) {

@@ -77,7 +77,7 @@ void bind_to(const Cores& cores) {
   // The BLAS and the GPU's driver have started threads of their own by now.
   const std::unique_ptr<DIR, int (*)(DIR*)> threads(opendir("/proc/self/task"), closedir);
   while (const dirent* const thread = threads ? readdir(threads.get()) : nullptr) {
-    sched_setaffinity(std::atoi(thread->d_name), sizeof mask, mask.data());
+    sched_setaffinity(static_cast<pid_t>(std::strtol(thread->d_name, nullptr, 10)), sizeof mask, mask.data());
   }
 }
 

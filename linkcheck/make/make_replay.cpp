@@ -143,7 +143,7 @@ class Replayer {
       } else if (word.contains('=') && !word.starts_with('-')) {
         std::erase(call.overrides, word);
         call.overrides.push_back(word);
-      } else if (!word.starts_with('-') && !(at > 0 && words[at - 1] == "-j" && is_digit(word[0]))) {
+      } else if (!word.starts_with('-') && (at == 0 || words[at - 1] != "-j" || !is_digit(word[0]))) {
         call.goals.push_back(word);
       }
     }

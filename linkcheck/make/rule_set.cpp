@@ -121,9 +121,9 @@ std::optional<MakeRule> RuleSet::implicit_rule_for(const std::string& target, co
   }
   const std::optional<std::string> stem = stem_in(target, "%.o");
   for (const auto& [suffix, recipe] : kBuiltInRecipes) {
-    const MakeRule rule{.prerequisites = {stem.value_or("") + std::string(suffix)},
-                        .stem = stem.value_or(""),
-                        .recipe = {std::string(recipe)}};
+    MakeRule rule{.prerequisites = {stem.value_or("") + std::string(suffix)},
+                  .stem = stem.value_or(""),
+                  .recipe = {std::string(recipe)}};
     if (stem && applies(rule)) return rule;
   }
   return std::nullopt;

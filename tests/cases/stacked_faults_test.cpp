@@ -104,7 +104,9 @@ class StackedFaults : public Case {
 
   static std::vector<Dice> seeded(int cases) {
     std::vector<Dice> all;
-    for (int index = 0; index < setting("PROPERTY_CASES", cases); ++index)
+    cases = setting("PROPERTY_CASES", cases);
+    all.reserve(static_cast<std::size_t>(cases));
+    for (int index = 0; index < cases; ++index)
       all.emplace_back(static_cast<std::uint32_t>(setting("PROPERTY_SEED", 1) + index));
     return all;
   }

@@ -114,7 +114,8 @@ double getrf(Index n) {
     const Buffer<std::int64_t> pivots(*backend, order);
     const Buffer<int> info(*backend, 1);
     double best = 1e9;
-    for (double spent = 0; spent < duration; spent += best, a.refill()) {
+    double spent = 0;
+    while (spent < duration) {
       best = std::min(best, seconds_for([&] {
                         check(cusolverDnXgetrf(handle, params, order, order, CUDA_R_64F, a.view().data, order,
                                                pivots.data(), CUDA_R_64F, workspace.get(), device_bytes,
@@ -123,6 +124,8 @@ double getrf(Index n) {
                       }));
       if (download(*backend, info.data(), 1)[0] != 0)
         throw std::runtime_error("cuSOLVER did not factor the matrix");
+      spent += best;
+      a.refill();
     }
     return best;
   };
