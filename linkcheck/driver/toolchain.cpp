@@ -39,6 +39,8 @@ const Argument* blamed_argument(const std::string& message, const std::vector<Ar
       if (argument.kind != Argument::Kind::Option) return false;
       const std::string text = replace_all(argument.text, "compute_", "sm_");
       if (text == part || argument.words[0] == part) return true;
+      if (part == "-R" && text.starts_with(part))
+        return true;  // GCC splits the folder off before it complains.
       return text.ends_with("=" + part) || text.contains("=" + part + ",") ||
              text.contains("," + part + ",") || text.ends_with("," + part);
     });

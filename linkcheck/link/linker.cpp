@@ -155,6 +155,11 @@ Linker identify_linker(Toolchain& toolchain, const std::string& program, const E
   const std::string name = absent ? base_name(program) : real_name;
   const Command context = Command::context({}, environment);
   Linker linker{kLld, {}, [](Target) { return Strings(); }, [] { return true; }};
+  linker.refuses = [=, &toolchain](const std::string& option) {
+    const std::string& errors = toolchain.ask_compiler({program, option, "--version"}, context).errors;
+    return errors.contains(option) &&
+           matches_any("*unrecognized?option* *unknown?option* *unknown?argument*", errors);
+  };
   if (name.contains("mold")) {
     linker.traits.name = "mold";
     linker.traits.skips_incompatible = linker.traits.reads_gcc_lto = true;

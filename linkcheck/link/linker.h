@@ -133,6 +133,8 @@ struct Linker {
   std::function<bool()> writes_runpath;
   /// Whether -l passes over a file for this other target. Each build of gold knows only a few.
   std::function<bool(Target)> can_skip = [](Target) { return true; };
+  /// Whether it has never heard of an option, such as one that another site's linker adds.
+  std::function<bool(const std::string&)> refuses = [](const std::string&) { return false; };
 };
 
 /// Whether linkers define a symbol of this name when something refers to it.

@@ -44,13 +44,13 @@ class LineParser {
       const Option option = read_option(word);
       if (!apply_to_inputs(option) && !apply_to_symbols(option) && !apply_to_output(option) &&
           !matches_any(kHarmless, option.name)) {
-        add_once(line_.unmodelled, word.text);
+        line_.unmodelled.push_back(word);
       }
       has_version_script = has_version_script || option.name == "version-script";
     }
     // In a program it may hide a symbol that one of its libraries needs.
     if (has_version_script && line_.output != LinkerLine::Output::SharedLibrary) {
-      line_.unmodelled.emplace_back("--version-script");
+      line_.unmodelled.push_back({"--version-script"});
     }
     return std::move(line_);
   }
@@ -138,7 +138,7 @@ class LineParser {
     const std::string expression = assignment.substr(equals + 1);
     const std::string symbol = expression.substr(0, expression.find_first_of("+-"));
     if (!std::all_of(symbol.begin(), symbol.end(), is_identifier_char)) {
-      line_.unmodelled.push_back("--defsym=" + assignment);
+      line_.unmodelled.push_back({"--defsym=" + assignment});
     } else if (!symbol.empty() && !is_digit(symbol[0])) {
       line_.aliases[line_.defined_symbols.back()] = symbol;
     }

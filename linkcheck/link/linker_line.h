@@ -67,7 +67,7 @@ struct LinkerLine {
   bool no_default_folders = false;
   Strings plugins;
   /// Options that may change the outcome, and that the replay does not follow.
-  Strings unmodelled;
+  Words unmodelled;
 };
 
 }  // namespace linkcheck

@@ -269,8 +269,12 @@ LinkResult replay_link(FileSet& files, const LinkRequest& request) {
                     .folder = request.folder,
                     .target = request.line.target};
   if (!request.linker.caveat.empty()) result.unknown.push_back(request.linker.caveat);
-  for (const std::string& option : request.line.unmodelled) {
-    result.unknown.push_back(sformat("the linker option {} is not modelled", option));
+  for (const Word& option : request.line.unmodelled) {
+    if (request.linker.refuses(option.text)) {
+      result.unsupported_options.push_back(option);
+    } else {
+      add_once(result.unknown, sformat("the linker option {} is not modelled", option.text));
+    }
   }
 
   std::future<bool> writes_runpath = ask_about_runpath(request);

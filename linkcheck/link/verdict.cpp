@@ -234,7 +234,7 @@ class Verdict {
              !has_dependencies_on_line(input);
     });
     if (!linker.knows_copy_needed || (has_work && !linker.reads_dependencies)) {
-      link_.unsupported_options = line_.copy_needed_options;
+      append(link_.unsupported_options, line_.copy_needed_options);
     }
     if (linker.static_is_global && line_.static_option && (shared() || line_.output == Output::PieProgram)) {
       link_.unsupported_options.push_back(*line_.static_option);

@@ -76,8 +76,11 @@ class Replayer {
     try {
       start_make(request_.arguments, {request_.folder, request_.environment});
     } catch (const Abandoned&) {
+      // Most often a `cd` has failed, and the rest of its line has started make in the same folder.
+      const bool has_cause = !lines_.empty() && !lines_.back().faults.empty();
+      const std::string cause = has_cause ? lines_.back().faults.back().description + ", and so " : "";
       result_.faults.push_back({.kind = Fault::Endless,
-                                .description = "make starts itself again and again, without end",
+                                .description = cause + "make starts itself again and again, without end",
                                 .is_fatal = true});
     }
     return std::move(result_);

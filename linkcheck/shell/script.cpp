@@ -1,5 +1,7 @@
 #include "linkcheck/shell/script.h"
 
+#include <span>
+
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 
@@ -8,6 +10,8 @@ namespace {
 
 constexpr int kDeepestNesting = 100;
 constexpr std::string_view kKeywords = "if then elif else fi for do done { } !";
+/// What only a real shell can do. No program has these names, so they cannot be steps of their own.
+constexpr std::string_view kShellOnly = "while until case . source eval exec command trap ulimit umask wait";
 constexpr std::string_view kClosers = ") then elif else fi do done }";
 
 /// An operator, a keyword, or the whole text of a simple command.
@@ -53,7 +57,7 @@ std::vector<Token> tokenise(const TracedText& line) {
       end = at + 2;
     } else if (std::string_view(";\n()|&<>").contains(rest[0])) {
       tokens.push_back({std::string(1, rest[0] == '\n' ? ';' : rest[0])});
-    } else if (word.size() < 6 && matches_any(sformat("{} while until case", kKeywords), word)) {
+    } else if (matches_any(kKeywords, word) || matches_any(kShellOnly, word)) {
       tokens.push_back({std::string(word)});
       end = at + word.size();
     } else {
@@ -195,6 +199,11 @@ class Interpreter {
       for (const std::string& text : texts) {
         if (text.contains('=')) state.place.environment.assign(text);
       }
+    } else if (texts[0] == "unset") {
+      for (const std::string& name : std::span(texts).subspan(1)) {
+        state.place.environment.unset(name);
+        state.unexported.unset(name);
+      }
     } else if (texts[0] == "set") {
       state.exits_on_error = state.exits_on_error || matches_any("-*e*", texts.back());
     } else if (texts[0] == "exit") {
@@ -220,8 +229,9 @@ class Interpreter {
 }  // namespace
 
 bool is_plain_script(const TracedText& line) {
-  return std::ranges::none_of(
-      tokenise(line), [](const Token& token) { return matches_any("| & < > while until case", token.mark); });
+  return std::ranges::none_of(tokenise(line), [](const Token& token) {
+    return matches_any("| & < >", token.mark) || matches_any(kShellOnly, token.mark);
+  });
 }
 
 int run_script(const TracedText& line, const Place& place, const ScriptHost& host) {

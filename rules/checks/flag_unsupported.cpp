@@ -41,6 +41,7 @@ Fixes mkl_by_name(Replay& replay, const Argument& flag) {
 std::vector<Strings> equivalents(Replay& replay, const Rejection& rejection) {
   const std::string& flag = rejection.argument.text;
   const std::optional<Strings> for_gcc = gcc_equivalent(flag);
+  if (flag.starts_with("-R/")) return {{"-Xlinker", "-rpath", "-Xlinker", flag.substr(2)}};
   if (dialect_of(rejection.tool) != Dialect::Nvcc)
     return {for_gcc.value_or(Strings())};  // A flag that this compiler has no word for only tunes another.
   if (flag.starts_with("-Wl,")) return {{"-Xlinker", flag.substr(4)}};
@@ -70,7 +71,23 @@ Fixes fixes_for(Replay& replay, const Rejection& rejection) {
   return fixes;
 }
 
-void report(Replay& replay, const Rejection& rejection, Stage stage, Findings& findings) {
+/// Where the file gives an MPI wrapper the flag through a variable that it exports.
+Span place_among_wrapper_flags(Replay& replay, const std::string& flag) {
+  for (const char* variable :
+       {"OMPI_CPPFLAGS", "OMPI_CFLAGS", "OMPI_CXXFLAGS", "OMPI_FFLAGS", "OMPI_FCFLAGS", "OMPI_LDFLAGS"}) {
+    const Span value = replay.editor().value_span(variable);
+    if (!value) continue;
+    const std::size_t at = sformat(" {} ", replay.subject().sources.text_of(value)).find(" " + flag + " ");
+    if (at == std::string::npos) continue;
+    const auto begin = static_cast<std::uint32_t>(value.begin + at);
+    return {value.file, begin, static_cast<std::uint32_t>(begin + flag.size())};
+  }
+  return {};
+}
+
+void report(Replay& replay, Rejection rejection, Stage stage, Findings& findings) {
+  if (!rejection.argument.span)
+    rejection.argument.span = place_among_wrapper_flags(replay, rejection.argument.text);
   const Argument& flag = rejection.argument;
   if (finding_about(findings, flag.text) != nullptr) return;
   Finding finding{.rule = &kFlagUnsupported,

@@ -57,8 +57,21 @@ Strings folders_with(Replay& replay, const std::string& header) {
   return folders;
 }
 
+/// For a source that includes a header by its path on another machine.
+Fixes include_by_name(Replay& replay, const FailedCompile& failed) {
+  const std::string& path = failed.missing_header;
+  Strings files{failed.source};
+  if (const TreeBuild* tree = replay.build().tree())
+    append(files, glob_under(replay.machine().root(), tree->top(), "/include/*.h"));
+  Fix fix{.summary = sformat("include it as {}", base_name(path))};
+  for (const std::string& file : files)
+    append(fix.source_edits, replace_in(replay, file, path, base_name(path), "include"));
+  return fix.source_edits.empty() ? Fixes() : Fixes{fix};
+}
+
 Fixes fixes_for_header(Replay& replay, const FailedCompile& failed, const Argument* dead) {
   const std::string& header = failed.missing_header;
+  if (header.starts_with('/')) return include_by_name(replay, failed);
   Fixes fixes = add_shared_settings(replay, *failed.compile);
   if (header == "mpi.h") append(fixes, mpi_replacements(replay));
   if (header == "vsip.h" && !replay.options().blas.empty())

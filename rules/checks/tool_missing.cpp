@@ -36,6 +36,28 @@ Fixes other_compilers(Replay& replay, const BuildTool& tool) {
   return fixes;
 }
 
+/// The file may export a variable that tells MPI's wrappers to use a compiler that is not here. No wrapper
+/// works until that is put right, so each fix does so too.
+void replace_compiler_behind_wrappers(Replay& replay, const BuildTool& tool, Fixes& fixes) {
+  const Editor& editor = replay.editor();
+  const Options& options = replay.options();
+  const std::string cc = options.cc.empty() ? "gcc" : options.cc;
+  for (const char* variable : {"OMPI_CC", "MPICH_CC", "I_MPI_CC"}) {
+    const Strings words = split_blanks(editor.value_of(variable));
+    if (!editor.value_span(variable) || words.empty() || find_program(words[0], tool.command.environment))
+      continue;
+    const Fix alone{.summary = sformat("set {} = {}", variable, cc),
+                    .edits = editor.set_variable(variable, editor.spell({cc})),
+                    .needs_option = options.cc.empty() && options.mpi.empty() ? "--cc gcc" : ""};
+    for (Fix& fix : fixes) {
+      fix.summary += ", and " + alone.summary;
+      append(fix.edits, alone.edits);
+      if (fix.needs_option.empty()) fix.needs_option = alone.needs_option;
+    }
+    fixes.insert(fixes.begin(), alone);
+  }
+}
+
 Fixes replacements(Replay& replay, const BuildTool& tool) {
   const Editor& editor = replay.editor();
   const Word& word = tool.command.tool;
@@ -52,15 +74,6 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
   if (!replay.options().cc.empty() && &tool == &replay.build().tools().front())
     propose(replay.options().cc, {});
   if (dialect_of(name) == Dialect::MpiWrapper) {
-    // The file may export the variable that tells the wrapper which compiler to use.
-    for (const char* variable : {"OMPI_CC", "MPICH_CC", "I_MPI_CC"}) {
-      const std::string cc = replay.options().cc.empty() ? "gcc" : replay.options().cc;
-      if (!editor.value_span(variable)) continue;
-      fixes.push_back(
-          {.summary = sformat("set {} = {}", variable, cc),
-           .edits = editor.set_variable(variable, editor.spell({cc})),
-           .needs_option = replay.options().cc.empty() && replay.options().mpi.empty() ? "--cc gcc" : ""});
-    }
     for (const std::string& other : successors_of(name)) propose(other, {});
     // These wrappers name a compiler as well as an MPI.
     const bool names_compiler = matches_any("mpii* mpixl* mpipg*", name) && replay.options().mpi.empty();
@@ -69,6 +82,7 @@ Fixes replacements(Replay& replay, const BuildTool& tool) {
               names_compiler ? sformat("--mpi {}", install.family->id)
                              : option_needed(replay, install.family, word.span));
     }
+    replace_compiler_behind_wrappers(replay, tool, fixes);
   } else {
     Strings names{name};
     append(names, successors_of(name));

@@ -18,7 +18,11 @@ Finding explain_absent(Replay& replay, const InputProblem& problem) {
   const Argument* dead = library ? dead_folder_for(replay, problem.item.span) : nullptr;
   const Reference* variable =
       replay.editor().environment_behind(dead != nullptr ? dead->span : problem.item.span);
-  if (variable != nullptr && !variable->origin) blame_unset_variable(*variable, finding);
+  // Whoever names a BLAS or MPI with an option wants it in place of the one that the variable led to.
+  const bool is_overruled =
+      family != nullptr && ((family->role == Role::Blas && !replay.options().blas.empty()) ||
+                            (family->role == Role::Mpi && !replay.options().mpi.empty()));
+  if (variable != nullptr && !variable->origin && !is_overruled) blame_unset_variable(*variable, finding);
   return finding;
 }
 

@@ -47,6 +47,50 @@ TEST_F(TreeReplay, ASettingThatStopsMakeIsNamed) {
   mended({{"SHELL", "/absent/sh"}}, "tool-missing");
 }
 
+TEST_F(TreeReplay, AShellsOwnCommandsAreNoMissingPrograms) {
+  must(
+      R"(sed -i 's/^\t$(TOUCH)/\tunset arch \&\& $(TOUCH)/' makes/Make.blas; grep -q unset makes/Make.blas)");
+  expect_file_healthy({});
+  must("sed -i 's/unset arch/umask 022/' makes/Make.blas");
+  EXPECT_EQ(doctor("check Make.test").faults(), "");
+}
+
+TEST_F(TreeReplay, AnEndlessMakeIsTracedToItsMissingFolder) {
+  write_make_arch();
+  must("rm -r src");
+  EXPECT_THAT(doctor("check Make.test")["make-fails"].message,
+              AllOf(HasSubstr("cannot enter"), HasSubstr("without end")));
+}
+
+TEST_F(TreeReplay, WhatTheFileExportsToItsWrapperIsMended) {
+  write_make_arch({{"CC", "/absent/bin/mpicc"}, {"LINKER", "$(CC)"}});
+  write("Make.test",
+        read("Make.test") + "export OMPI_CC := /absent/gcc\nexport OMPI_CFLAGS := -O2 -acc -g\n");
+  EXPECT_EQ(doctor("fix Make.test --mpi openmpi").faults(), "flag-unsupported tool-missing");
+  EXPECT_THAT(read("Make.test"), HasSubstr("OMPI_CC := gcc\nexport OMPI_CFLAGS := -O2 -g\n"));
+  EXPECT_THAT(make_and_run("mpirun.openmpi --oversubscribe"), HasSubstr("PASSED"));
+}
+
+TEST_F(TreeReplay, LinkFlagsOfAnotherSitesTools) {
+  mended({{"LINKFLAGS", "-R/opt/site/lib -Wl,--site-pages"}}, "flag-unsupported flag-unsupported");
+  EXPECT_THAT(read("Make.test"), HasSubstr("= -Xlinker -rpath -Xlinker /opt/site/lib\n"));
+}
+
+TEST_F(TreeReplay, OptionsOverruleAVariableThatIsNotSet) {
+  write_make_arch(
+      {{"LAlib", "/usr/lib/$(TRIPLET)/libatlas.a"}, {"MPlib", "/usr/lib/$(TRIPLET)/lib/libmpi.so"}});
+  EXPECT_THAT(doctor("check Make.test")["path-missing"].message, HasSubstr("TRIPLET is not set"));
+  must("hpl-doctor fix Make.test --blas openblas --mpi mpich");
+  EXPECT_THAT(make_and_run(), HasSubstr("PASSED"));
+}
+
+TEST_F(TreeReplay, AHeaderIsIncludedByItsPathElsewhere) {
+  write_make_arch();
+  write("src/comm/HPL_packL.c", "#include \"/absent/include/mpi.h\"\n" + read("src/comm/HPL_packL.c"));
+  EXPECT_EQ(doctor("check Make.test").faults(), "path-missing");
+  EXPECT_THAT(must("hpl-doctor build --arch=test"), HasSubstr("smoke run PASSED"));
+}
+
 TEST_F(TreeReplay, ARuleOfItsOwnBecomesTheGoal) {
   write_make_arch();
   must(R"(printf 'show:\n\techo $(CC)\n' >> Make.test)");
