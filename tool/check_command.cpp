@@ -27,15 +27,14 @@ Report check_file(Machine& machine, const Arguments& arguments, const std::strin
   if (file.bytes.starts_with(kElfMagic)) return check_elf(machine, arguments, name);
   if (!file.exists() || file.kind == File::Kind::Folder || file.kind == File::Kind::Damaged)
     throw Error(sformat("cannot check {}: {}", name, file.problem));
-  if (matches_any("Makefile makefile GNUmakefile", base) || !arguments.make_target.empty())
-    return check_makefile(machine, name, arguments.make_target);
+  if (is_ordinary_makefile(arguments, name)) return check_makefile(machine, name, arguments.make_target);
   if (matches_any("*.dat HPL.dat* hpccinf.txt", base) ||
       (!base.starts_with("Make.") && file.bytes.substr(0, file.bytes.find('\n')).contains("HPLinpack"))) {
     return check_hpl_dat(name, file.bytes,
                          {arguments.run.ranks, hpl::memory_limit().installed_bytes, arguments.run.nodes});
   }
   if (base.starts_with("Make.") || file.bytes.contains("\nLAlib"))
-    return diagnose(machine, Subject::make_arch(name, machine.options.folder)).report;
+    return diagnose(machine, make_arch_subject(arguments, name)).report;
   if (matches_any("*.so *.so.* xhpl*", base)) return check_elf(machine, arguments, name);
   throw Error(
       sformat("{} is not a Make.<arch>, a Makefile, an ELF program or library, or an HPL.dat; for a log, use "

@@ -55,10 +55,12 @@ class CommandLine {
     check->add_option("--nodes", arguments_.run.nodes, "For an HPL.dat: the nodes that it will get")
         ->check(CLI::PositiveNumber);
 
-    CLI::App* fix = add("fix", "Mend a Make.<arch> in place, keeping FILE.orig, or print `-- COMMAND` mended",
-                        fix_command);
+    CLI::App* fix =
+        add("fix", "Mend a Make.<arch> or Makefile in place, keeping FILE.orig, or print `-- COMMAND` mended",
+            fix_command);
     fix->add_option("FILE", raw_.positional, "What to mend, and VAR=value as for make");
     add_stack_options(fix);
+    fix->add_option("--target", arguments_.make_target, "The target of an ordinary Makefile");
     fix->add_flag("--diff", arguments_.diff, "Print the change and touch nothing");
 
     add("explain", "Diagnose a build or run log (- for standard input), or describe a rule", explain_command)

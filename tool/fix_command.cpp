@@ -2,6 +2,7 @@
 #include "linkcheck/subject/tree_build.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
+#include "rules/examine/check_makefile.h"
 #include "rules/examine/mend.h"
 #include "tool/arguments/make_arch_file.h"
 #include "tool/commands.h"
@@ -12,50 +13,99 @@
 namespace tool {
 namespace {
 
-void write_out(const Mended& mended, Result& result) {
+/// What the fixes come to.
+struct Changes {
+  Report report;
+  Sources before;
+  Sources after;
+  std::string top;  ///< Nothing outside this folder is removed.
+  Strings removed;
+  Strings set_aside;  ///< Those of `removed` of which a copy must be kept.
+
+  /// Each file that was edited, with its new text.
+  std::vector<std::pair<const SourceFile*, std::string>> edited_files() const {
+    std::vector<std::pair<const SourceFile*, std::string>> files;
+    for (std::uint32_t number = 1; number <= before.files().size(); ++number) {
+      const SourceFile& file = before.file(number);
+      if (!file.path.empty() && file.text != after.file(number).text)
+        files.emplace_back(&file, after.file(number).text);
+    }
+    return files;
+  }
+};
+
+Changes mend_make_arch(Machine& machine, const Arguments& arguments, const std::string& name) {
+  const Mended mended = mend(machine, make_arch_subject(arguments, name), arguments.waivers);
   const Subject& subject = mended.replay->subject();
-  for (const std::string& path : subject.set_aside)
-    result.outcome.push_back(sformat("kept {} as {}", path, keep_copy(path)));
-  // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
-  if (const TreeBuild* tree = mended.replay->build().tree()) {
-    for (const std::string& path : remove_products(tree->top(), subject.removed))
-      result.report.unknown.push_back(sformat("{} was not removed, since it is no file of this tree", path));
-  }
-  for (const auto& [before, after] : mended.changed_files()) {
-    const std::string backup = replace_text(*before, after->text);
-    result.outcome.push_back(sformat("wrote {}; the old file is {}", before->name, backup));
-  }
+  const TreeBuild* tree = mended.replay->build().tree();
+  return {report_with_rest(machine, mended),
+          mended.original,
+          subject.sources,
+          tree != nullptr ? tree->top() : folder_of(subject.path),
+          subject.removed,
+          subject.set_aside};
 }
 
-void show_changes(const Arguments& arguments, const Mended& mended, Result& result) {
+Changes mend_ordinary_makefile(Machine& machine, const Arguments& arguments, const std::string& name) {
+  MendedMakefile mended = mend_makefile(machine, name, arguments.make_target, arguments.waivers);
+  // make can compile an object again, but a program may be the last one that its user could build.
+  Strings linked = mended.stale;
+  std::erase_if(linked, [&](const std::string& path) {
+    return machine.files().open(path).binary->kind == BinaryKind::Object;
+  });
+  return {std::move(mended.report), std::move(mended.before),
+          std::move(mended.after),  folder_of(join_path(machine.options.folder, name)),
+          std::move(mended.stale),  std::move(linked)};
+}
+
+void write_out(const Changes& changes, Result& result) {
+  for (const std::string& path : changes.set_aside)
+    result.outcome.push_back(sformat("kept {} as {}", path, keep_copy(path)));
+  // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
+  for (const std::string& path : remove_products(changes.top, changes.removed))
+    result.report.unknown.push_back(sformat("{} was not removed, since it is no file of this tree", path));
+  for (const auto& [file, text] : changes.edited_files())
+    result.outcome.push_back(sformat("wrote {}; the old file is {}", file->name, replace_text(*file, text)));
+}
+
+void show_changes(const Arguments& arguments, const Changes& changes, Result& result) {
   std::string diff;
-  for (const auto& [before, after] : mended.changed_files())
-    diff += render_diff(before->name, before->text, after->text);
+  for (const auto& [file, text] : changes.edited_files()) diff += render_diff(file->name, file->text, text);
   if (arguments.format == Format::Text) print(stdout, diff);
   result.facts.push_back({"diff", diff});
-  const Subject& subject = mended.replay->subject();
-  for (const std::string& path : subject.removed) {
+  for (const std::string& path : changes.removed) {
     result.outcome.push_back(
-        sformat("would remove {}{}", path, contains(subject.set_aside, path) ? ", keeping a copy" : ""));
+        sformat("would remove {}{}", path, contains(changes.set_aside, path) ? ", keeping a copy" : ""));
   }
   result.outcome.emplace_back("nothing was written");
 }
 
+/// A fix in a VAR=value word has no file to go in, so the user has to pass the new words to make.
+void show_new_variables(const Arguments& arguments, const Changes& changes, Result& result) {
+  const Strings words = Subject{.sources = changes.after}.overrides({});
+  if (words == arguments.options.overrides) return;
+  result.outcome.push_back("give make these words in place of yours: " + shell_join(words));
+  result.facts.push_back({"variables", words});
+}
+
 int fix_file(Machine& machine, const Arguments& arguments, const std::string& name) {
   const std::string path = join_path(machine.options.folder, name);
-  if (machine.files().open(path).binary || matches_any("*.dat [Mm]akefile GNUmakefile", base_name(name))) {
-    throw Error(
-        sformat("fix mends a Make.<arch> or a command; for {}, `hpl-doctor check` says what to do", name));
+  if (machine.files().open(path).binary || machine.root().is_folder(path) || name.ends_with(".dat")) {
+    throw Error(sformat(
+        "fix mends a Make.<arch>, a Makefile or a command; for {}, `hpl-doctor check` says what to do",
+        name));
   }
   const FolderLock lock(folder_of(path));
-  const Mended mended = mend(machine, Subject::make_arch(name, machine.options.folder), arguments.waivers);
-  Result result{.report = report_with_rest(machine, mended), .mended = true};
-  result.facts.push_back({"removed", mended.replay->subject().removed});
+  const Changes changes = is_ordinary_makefile(arguments, name)
+                              ? mend_ordinary_makefile(machine, arguments, name)
+                              : mend_make_arch(machine, arguments, name);
+  Result result{.report = changes.report, .mended = true, .facts = {{"removed", changes.removed}}};
   if (arguments.diff) {
-    show_changes(arguments, mended, result);
+    show_changes(arguments, changes, result);
   } else {
-    write_out(mended, result);
+    write_out(changes, result);
   }
+  show_new_variables(arguments, changes, result);
   return conclude(arguments, result, arguments.diff ? stderr : stdout);
 }
 
@@ -75,7 +125,7 @@ int fix_command(const Arguments& arguments) {
   Strings files = arguments.files;
   if (!arguments.arch.empty()) files.push_back(make_arch_file(arguments));
   if (files.size() != (arguments.link_command.empty() ? 1 : 0))
-    throw Error("fix takes either one Make.<arch> or `-- COMMAND`");
+    throw Error("fix takes either one make file or `-- COMMAND`");
   Machine machine(arguments.options);
   return files.empty() ? fix_link_command(machine, arguments) : fix_file(machine, arguments, files[0]);
 }

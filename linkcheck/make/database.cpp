@@ -97,7 +97,7 @@ class DatabaseReader {
       const std::size_t colon = line.find(':');
       if (line.starts_with('\t') && rule != nullptr) {
         while (line.ends_with('\\') && has_more()) line += '\n' + take();
-        rule->recipe.push_back(line.substr(1));
+        rule->recipe.emplace_back(line.substr(1));
       } else if (line.starts_with("#  Implicit/static pattern stem: ") && rule != nullptr) {
         rule->stem = between(line, "'", "'");
       } else if (!line.starts_with('#') && colon != std::string::npos) {

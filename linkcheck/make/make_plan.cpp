@@ -1,20 +1,26 @@
 #include "linkcheck/make/make_plan.h"
 
 #include "linkcheck/make/past_links.h"
-#include "linkcheck/shell/shell.h"
+#include "linkcheck/make/recipe_steps.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
 namespace {
 
+/// Under -n a sub-make stops at a file that an earlier one would have made. This rule carries it on, and
+/// names the file.
+constexpr std::string_view kNoRuleMark = ": hpl-doctor-no-rule ";
+
 class Planner {
  public:
   Planner(Toolchain& toolchain, FileSet& files, const Environment& environment)
       : toolchain_(toolchain), files_(files), environment_(environment) {}
 
-  MakePlan read(const std::string& output, const std::string& top) {
+  /// None if make needs a file that has no rule, and that no earlier step makes.
+  std::optional<MakePlan> read(const std::string& output, const std::string& top) {
     read_output(split(output, '\n'), top);
+    if (lacks_a_file_) return std::nullopt;
     if (find_first(plan_.steps, [](const MakeStep& step) { return step.kind == MakeStep::Kind::Link; }) ==
         nullptr) {
       plan_.steps.clear();
@@ -34,11 +40,15 @@ class Planner {
           return line.starts_with("# Finished Make data base on ");
         });
         databases_.emplace_back(folders.back(), MakeDatabase::parse({at, end}));
+        add_once(plan_.folders, folders.back());
         at = end;
       } else if (at->contains(": Entering directory '")) {
         folders.emplace_back(between(*at + '\n', "directory '", "'\n"));
       } else if (at->contains(": Leaving directory '")) {
         if (folders.size() > 1) folders.pop_back();
+      } else if (at->starts_with(kNoRuleMark)) {
+        const std::string path = tidy_path(join_path(folders.back(), at->substr(kNoRuleMark.size())));
+        lacks_a_file_ = lacks_a_file_ || !std::ranges::contains(plan_.steps, path, &MakeStep::output);
       } else {
         std::string line = *at;
         while (line.ends_with('\\') && at + 1 != lines.end()) line.replace(line.size() - 1, 1, ' ' + *++at);
@@ -58,38 +68,10 @@ class Planner {
     }
   }
 
-  /// The backticks that supply words to a compiler or archiver. Those of other commands are never run.
-  Strings substitutions_for_tools(const std::string& line, const std::string& folder) const {
-    Strings scripts;
-    const auto mark = [](std::size_t index) { return sformat("hpl-doctor-substitution-{}.", index); };
-    const auto note = [&](const std::string& script) {
-      scripts.push_back(script);
-      return mark(scripts.size() - 1);
-    };
-    Strings wanted;
-    for (const Words& simple : split_commands(TracedText(line), {folder, environment_, note})) {
-      const Command command = Command::parse(simple, folder, environment_);
-      if (!is_build_tool(command.tool.text) && command.tool.text != "cd") continue;
-      for (std::size_t index = 0; index < scripts.size(); ++index) {
-        if (join(command.words()).contains(mark(index))) wanted.push_back(scripts[index]);
-      }
-    }
-    return wanted;
-  }
-
-  void add_steps(const std::string& line, std::string folder) {
-    const Strings words = split_blanks(line);
-    if (std::none_of(words.begin(), words.end(), is_build_tool)) return;
-    const Strings wanted = substitutions_for_tools(line, folder);
-    const auto substitute = [&](const std::string& script) {
-      return contains(wanted, script) ? toolchain_.run_shell(script, folder, environment_) : "";
-    };
-    for (const Words& simple : split_commands(TracedText(line), {folder, environment_, substitute})) {
-      if (simple[0].text == "cd" && simple.size() == 2) folder = join_path(folder, simple[1].text);
-      Command command = Command::parse(simple, folder, environment_);
-      if (const auto kind = kind_of(command))
-        plan_.steps.push_back({*kind, command, tidy_path(join_path(folder, output_of(*kind, command)))});
-    }
+  void add_steps(const std::string& line, const std::string& folder) {
+    if (line.contains("libtool") && line.contains("--mode=link"))
+      add_once(plan_.unknown, "the links that libtool makes were not checked");
+    append(plan_.steps, steps_of_line(toolchain_, line, folder, environment_));
   }
 
   Toolchain& toolchain_;
@@ -98,6 +80,7 @@ class Planner {
   std::vector<std::pair<std::string, MakeDatabase>> databases_;
   std::set<std::pair<std::string, std::string>> past_lines_;
   MakePlan plan_;
+  bool lacks_a_file_ = false;
 };
 
 }  // namespace
@@ -106,9 +89,15 @@ MakePlan plan_make(Toolchain& toolchain, FileSet& files, const std::string& make
                    const Strings& arguments, const Environment& environment) {
   Strings words{"make", "-n", "-w", "-p", "-f", base_name(makefile)};
   append(words, arguments);
-  const Outcome& answer = toolchain.ask(words, Command::context(folder_of(makefile), environment));
-  if (answer.status != 0) throw Error(sformat("make cannot evaluate {}: {}", makefile, trim(answer.errors)));
-  return Planner(toolchain, files, environment).read(answer.output, folder_of(makefile));
+  const Command context = Command::context(folder_of(makefile), environment);
+  const Outcome& first = toolchain.ask(words, context);
+  if (first.status != 0 && first.errors.contains("No rule to make target"))
+    words.push_back(sformat("--eval=.DEFAULT: ; {}$@", kNoRuleMark));
+  const Outcome& answer = toolchain.ask(words, context);
+  std::optional<MakePlan> plan;
+  if (answer.status == 0) plan = Planner(toolchain, files, environment).read(answer.output, context.folder);
+  if (!plan) throw Error(sformat("make cannot evaluate {}: {}", makefile, trim(first.errors)));
+  return std::move(*plan);
 }
 
 }  // namespace linkcheck

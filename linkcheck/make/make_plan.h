@@ -16,6 +16,8 @@ struct MakePlan {
   std::vector<MakeStep> steps;
   /// The variables of the top make, with the line that sets each.
   std::map<std::string, MakeDatabase::Definition> variables;
+  Strings folders;  ///< Those in which a make was started.
+  Strings unknown;  ///< Why there may be more links.
 };
 
 /// `arguments` are make's: goals and VAR=value. Throws Error if make fails.

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "linkcheck/make/file_commands.h"
+#include "linkcheck/make/recipe_steps.h"
 #include "linkcheck/shell/script.h"
 #include "linkcheck/support/path.h"
 
@@ -39,6 +40,8 @@ struct Line {
   Strings variables;
   bool may_fail = false;
   std::vector<MakeFault> faults;
+  const Makefile* scope = nullptr;
+  const TracedText* written = nullptr;
 };
 
 struct Abandoned : std::exception {};
@@ -103,7 +106,8 @@ class Replayer {
 
   std::string run_shell(const std::string& script, const Place& place) {
     toolchain_.mirror_folder(request_.folder, place.folder);
-    return toolchain_.run_shell(script, place.folder, place.environment);
+    return request_.is_wary ? run_confined(toolchain_, script, place.folder, place.environment)
+                            : toolchain_.run_shell(script, place.folder, place.environment);
   }
 
   Strings match(const std::string& pattern, const std::string& folder) {
@@ -223,13 +227,13 @@ class Replayer {
 
   void run_recipe(const std::string& target, const MakeRule& rule, Makefile& makefile, const Place& place) {
     const std::size_t first_step = result_.steps.size();
-    for (const std::string& written : rule.recipe) {
-      Line line{.makefile = rule.file};
-      for (const auto& [name, starts_command] : variables_in(written)) {
+    for (const TracedText& written : rule.recipe) {
+      Line line{.makefile = rule.file, .scope = &makefile, .written = &written};
+      for (const auto& [name, starts_command] : variables_in(written.text())) {
         add_once(line.variables, name);
         if (starts_command) note_tool(name, makefile, place);
       }
-      const TracedText text = makefile.expand_with(automatic_variables(target, rule), TracedText(written));
+      const TracedText text = makefile.expand_with(automatic_variables(target, rule), written);
       const std::size_t start = std::min(text.text().find_first_not_of(" \t@+-"), text.size());
       line.may_fail = text.text().substr(0, start).contains('-');
       note_tool("SHELL", makefile, place);
@@ -256,7 +260,12 @@ class Replayer {
   void run_line(const TracedText& text, Line line, const std::string& shell, const Place& place) {
     lines_.push_back(std::move(line));
     const ScriptHost host{
-        [this](const std::string& script, const Place& where) { return run_shell(script, where); },
+        [&](const std::string& script, const Place& where) {
+          const bool may_run =
+              !request_.is_wary ||
+              contains(substitutions_for_tools(text.text(), place.folder, place.environment), script);
+          return may_run ? run_shell(script, where) : "";
+        },
         [this](const std::string& pattern, const std::string& folder) { return match(pattern, folder); },
         [this](const std::string& path) { return enter(path); },
         [this](const Words& words, const Place& where) { return run_command(words, where); }};
@@ -313,6 +322,8 @@ class Replayer {
     step.makefile = lines_.back().makefile;
     step.variables = lines_.back().variables;
     step.may_fail = std::ranges::any_of(lines_, &Line::may_fail);
+    if (step.kind == Kind::Link && request_.note_link)
+      request_.note_link(result_.steps.size(), *lines_.back().scope, *lines_.back().written);
     result_.steps.push_back(std::move(step));
   }
 

@@ -21,6 +21,11 @@ struct MakeRequest {
   std::function<std::optional<std::string>(const std::string& path, Span included_at)> foreign_text;
   /// A recipe line as it was meant, which may differ from what the shell makes of it.
   std::function<TracedText(const TracedText&)> as_meant;
+  /// Hears of each link: its place among the steps, and the variables and recipe line that it came from.
+  std::function<void(std::size_t step, const Makefile& scope, const TracedText& line)> note_link;
+  /// For a makefile that is not known to be harmless. Its scripts can then write to none of the user's files,
+  /// and a backtick runs only if it serves a compiler.
+  bool is_wary = false;
 };
 
 /// A command or a target that fails.

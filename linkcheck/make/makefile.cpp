@@ -49,6 +49,15 @@ void attribute(TracedText& output, std::size_t from, Span word, bool lone_refere
   }
 }
 
+/// A word of make's command line, which has an origin if the user typed it.
+TracedText as_typed(const Sources& sources, const std::string& word) {
+  for (std::uint32_t number = 1; number <= sources.files().size(); ++number) {
+    if (sources.file(number).path.empty() && sources.file(number).text == word)
+      return TracedText::of_file(word, number);
+  }
+  return TracedText(word);
+}
+
 }  // namespace
 
 std::size_t find_closer(std::string_view text, std::size_t open) {
@@ -87,7 +96,14 @@ Makefile::Makefile(Sources& sources, MakeContext context) : sources_(sources), c
   }
   variables_["SHELL"] = {TracedText("/bin/sh")};
   variables_["CURDIR"] = {TracedText(context_.folder), false};
-  for (const std::string& text : context_.overrides) parse_override(*this, text);
+  for (const std::string& text : context_.overrides) parse_override(*this, as_typed(sources, text));
+}
+
+Makefile Makefile::copy_for(MakeContext context) const {
+  Makefile copy = *this;
+  copy.context_ = std::move(context);
+  copy.rules_ = {};
+  return copy;
 }
 
 std::string Makefile::described(Span where, std::string_view problem) const {
@@ -146,7 +162,7 @@ std::optional<Makefile> Makefile::scope_of(const std::string& target) const {
         }))
       continue;
     (scope ? *scope : scope.emplace(*this))
-        .assign(variable.name, variable.how, variable.value, variable.origin);
+        .assign(variable.name, variable.how, variable.value, variable.origin, variable.where);
   }
   return scope;
 }

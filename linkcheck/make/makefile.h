@@ -91,6 +91,8 @@ class Makefile {
   std::optional<Makefile> scope_of(const std::string& target) const;
   /// The references expanded so far within `span`, and within the values of those, and so on.
   std::vector<const Reference*> references_under(Span span) const;
+  /// A copy of the variables that works in another context, and so may outlive this one's.
+  Makefile copy_for(MakeContext context) const;
   /// The environment that recipes run in.
   Environment recipe_environment();
 
@@ -110,6 +112,7 @@ class Makefile {
     Operator how = Operator::Recursive;
     TracedText value;
     Origin origin = Origin::File;
+    Assignment where;
   };
   void add_target_variable(TargetVariable variable) { target_variables_.push_back(std::move(variable)); }
   std::string real_path(const std::string& name) const;

@@ -140,7 +140,7 @@ class Parser {
 
   void parse_line(const TracedText& raw) {
     if (in_rule_ && raw.text().starts_with('\t')) {
-      if (!skipping()) makefile_.rules().add_recipe(raw.text().substr(1));
+      if (!skipping()) makefile_.rules().add_recipe(raw.slice(1));
       return;
     }
     const TracedText line = remove_comment(join_continuations(raw)).trimmed_left();
@@ -323,7 +323,8 @@ class Parser {
     const std::optional<AssignmentSyntax> syntax = find_assignment(rest);
     if (!syntax || syntax->name.text().contains(';')) return false;
     makefile_.add_target_variable({split_blanks(makefile_.expand(line.slice(0, colon)).text()),
-                                   name_from(syntax->name), syntax->how, syntax->value, origin});
+                                   name_from(syntax->name), syntax->how, syntax->value, origin,
+                                   syntax->where});
     return true;
   }
 
@@ -341,7 +342,7 @@ class Parser {
     makefile_.add_rule(split_blanks(head.text().substr(0, colon)), head.text().substr(colon + 1),
                        line.extent());
     if (trim(head.text().substr(0, colon)) == ".EXPORT_ALL_VARIABLES") makefile_.set_export_all(true);
-    if (end < line.size()) makefile_.rules().add_recipe(line.text().substr(end + 1));
+    if (end < line.size()) makefile_.rules().add_recipe(line.slice(end + 1));
     in_rule_ = true;
   }
 
@@ -356,10 +357,10 @@ class Parser {
 
 void parse_makefile(Makefile& makefile, const TracedText& text) { Parser(makefile, text).parse(); }
 
-void parse_override(Makefile& makefile, const std::string& text) {
-  const std::optional<AssignmentSyntax> syntax = find_assignment(TracedText(text));
-  if (!syntax) makefile.fail({}, sformat("`{}` is not VAR=value", text));
-  makefile.assign(syntax->name.text(), syntax->how, syntax->value, Origin::CommandLine);
+void parse_override(Makefile& makefile, const TracedText& text) {
+  const std::optional<AssignmentSyntax> syntax = find_assignment(text);
+  if (!syntax) makefile.fail({}, sformat("`{}` is not VAR=value", text.text()));
+  makefile.assign(syntax->name.text(), syntax->how, syntax->value, Origin::CommandLine, syntax->where);
 }
 
 }  // namespace linkcheck

@@ -10,6 +10,6 @@ namespace linkcheck {
 void parse_makefile(Makefile& makefile, const TracedText& text);
 
 /// A VAR=value argument.
-void parse_override(Makefile& makefile, const std::string& text);
+void parse_override(Makefile& makefile, const TracedText& text);
 
 }  // namespace linkcheck

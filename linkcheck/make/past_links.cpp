@@ -75,8 +75,8 @@ class GoalWalker {
     if (rule.recipe.empty() || !is_linked(target, rule)) return;
     scope.emplace(inherited);
     for (const Definition& definition : own) define(*scope, definition);
-    for (const std::string& line : rule.recipe)
-      add_lines(scope->expand_with(automatic_variables(target, rule), TracedText(line)).text());
+    for (const TracedText& line : rule.recipe)
+      add_lines(scope->expand_with(automatic_variables(target, rule), line).text());
   }
 
   /// A variable may expand to several lines, each with its own prefixes.

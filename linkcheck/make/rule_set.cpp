@@ -7,13 +7,22 @@
 namespace linkcheck {
 namespace {
 
-/// Those of make's built-in rules that a benchmark's makefile may count on: a source's suffix, and the
-/// recipe.
-constexpr auto kBuiltInRecipes = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {".c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
-    {".cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
-    {".cpp", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
-    {".f", "$(FC) $(FFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
+struct BuiltInRule {
+  std::string_view target;
+  std::string_view suffix;  ///< Of the prerequisite.
+  std::string_view recipe;
+};
+
+/// Those of make's built-in rules that makefiles commonly count on, in make's order.
+constexpr auto kBuiltInRules = std::to_array<BuiltInRule>({
+    {"%.o", ".c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
+    {"%.o", ".cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
+    {"%.o", ".cpp", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
+    {"%.o", ".f", "$(FC) $(FFLAGS) $(TARGET_ARCH) -c -o $@ $<"},
+    {"%", ".o", "$(CC) $(LDFLAGS) $(TARGET_ARCH) $^ $(LOADLIBES) $(LDLIBS) -o $@"},
+    {"%", ".c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS) $(TARGET_ARCH) $^ $(LOADLIBES) $(LDLIBS) -o $@"},
+    {"%", ".cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS) $(TARGET_ARCH) $^ $(LOADLIBES) $(LDLIBS) -o $@"},
+    {"%", ".cpp", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS) $(TARGET_ARCH) $^ $(LOADLIBES) $(LDLIBS) -o $@"},
 });
 
 MakeRule with_stem(MakeRule rule, const std::string& stem, const std::string& folder = {}) {
@@ -119,11 +128,11 @@ std::optional<MakeRule> RuleSet::implicit_rule_for(const std::string& target, co
       if (MakeRule rule = with_stem(written_[index], *stem, folder); applies(rule)) return rule;
     }
   }
-  const std::optional<std::string> stem = stem_in(target, "%.o");
-  for (const auto& [suffix, recipe] : kBuiltInRecipes) {
+  for (const auto& [pattern, suffix, recipe] : kBuiltInRules) {
+    const std::optional<std::string> stem = stem_in(target, pattern);
     MakeRule rule{.prerequisites = {stem.value_or("") + std::string(suffix)},
                   .stem = stem.value_or(""),
-                  .recipe = {std::string(recipe)}};
+                  .recipe = {TracedText(recipe)}};
     if (stem && applies(rule)) return rule;
   }
   return std::nullopt;
@@ -138,8 +147,11 @@ std::optional<MakeRule> RuleSet::rule_for(const std::string& target, const FileT
     merge(whole, with_stem(rule, stem_in(target, rule.pattern).value_or(target.substr(0, target.rfind('.')))),
           rule.double_colon);
   }
+  const auto ought_to_exist = [&](const std::string& name) {
+    return contains(whole.prerequisites, name) || exists(name);
+  };
   const std::optional<MakeRule> implicit =
-      whole.recipe.empty() && !is_phony(target) ? implicit_rule_for(target, exists) : std::nullopt;
+      whole.recipe.empty() && !is_phony(target) ? implicit_rule_for(target, ought_to_exist) : std::nullopt;
   if (implicit) merge(whole, *implicit, false);
   return implicit || first != last || is_phony(target) ? std::optional(whole) : std::nullopt;
 }
@@ -156,7 +168,9 @@ std::string RuleSet::locate(const std::string& name, const Strings& folders, con
 
 Strings RuleSet::recipes() const {
   Strings lines;
-  for (const Written& rule : written_) append(lines, rule.recipe);
+  for (const Written& rule : written_) {
+    for (const TracedText& line : rule.recipe) lines.push_back(line.text());
+  }
   return lines;
 }
 

@@ -16,8 +16,8 @@ struct MakeRule {
   Strings prerequisites;
   Strings order_only;
   std::string stem;
-  Strings recipe;    ///< Its lines, not yet expanded.
-  std::string file;  ///< The make file that holds the recipe.
+  std::vector<TracedText> recipe;  ///< Its lines, not yet expanded.
+  std::string file;                ///< The make file that holds the recipe.
 };
 
 /// `$@`, `$<` and the others, as they are in the target's recipe.
@@ -30,7 +30,7 @@ class RuleSet {
   /// Takes a rule's expanded first line, as the parts before and after its first colon.
   void add(const Strings& targets, std::string_view after_colon, const std::string& file);
   /// Adds a line to the recipe of the last rule.
-  void add_recipe(std::string line) { written_.back().recipe.push_back(std::move(line)); }
+  void add_recipe(TracedText line) { written_.back().recipe.push_back(std::move(line)); }
   /// A `vpath` directive: a pattern, and then folders.
   void add_search_path(const Strings& words);
 

@@ -24,23 +24,34 @@ class CommandEditor : public Editor {
   const Command& command_;
 };
 
-}  // namespace
-
-CommandBuild::CommandBuild(Machine& machine, Subject& subject) : Build(machine, subject) {
+Command command_of(const Machine& machine, const Subject& subject) {
   // The text is our own quoting of an argument vector, so there is nothing in it to substitute.
   const std::vector<Words> commands =
       split_commands(TracedText::of_file(subject.sources.file(1).text, 1), {});
-  const Command& link = link_.emplace(
-      Command::parse(commands.empty() ? Words() : commands[0], subject.folder, machine.options.environment));
+  return Command::parse(commands.empty() ? Words() : commands[0], subject.folder,
+                        machine.options.environment);
+}
+
+}  // namespace
+
+CommandBuild::CommandBuild(Machine& machine, Subject& subject)
+    : CommandBuild(machine, subject, command_of(machine, subject)) {
+  editor_ = std::make_unique<CommandEditor>(subject.sources, *link());
+  plan_files(subject);
+}
+
+CommandBuild::CommandBuild(Machine& machine, Subject& subject, Command link) : Build(machine, subject) {
   if (link.tool.text.empty()) throw Error("the command is empty");
   tools_.push_back({"the driver", link, BuildTool::Job::Compile, true});
-  editor_ = std::make_unique<CommandEditor>(subject.sources, link);
+  link_ = std::move(link);
+}
 
-  if (subject.planned_folders.empty()) return;
-  FileSet& files = files_.emplace(&machine.files());
-  for (const std::string& path : subject.planned_folders) files.plan_folder(path);
-  for (const auto& [path, binary] : subject.planned_binaries) files.plan(path, binary);
-  for (const auto& [path, archive] : subject.planned_archives) files.plan(path, archive);
+void CommandBuild::plan_files(const Subject& planned) {
+  if (planned.planned_folders.empty()) return;
+  FileSet& files = files_.emplace(&machine_.files());
+  for (const std::string& path : planned.planned_folders) files.plan_folder(path);
+  for (const auto& [path, binary] : planned.planned_binaries) files.plan(path, binary);
+  for (const auto& [path, archive] : planned.planned_archives) files.plan(path, archive);
 }
 
 }  // namespace linkcheck

@@ -40,7 +40,7 @@ class Editor {
   /// The words as they must be written, with any quoting.
   virtual std::string spell(const Strings& words) const;
   /// With no words, removes the span and the blanks on one side of it.
-  Edit replace(Span span, const Strings& words) const;
+  virtual Edit replace(Span span, const Strings& words) const;
   Edit remove(Span span) const { return replace(span, {}); }
   Edit insert_after(Span span, const std::string& text) const { return {span.at_end(), " " + text}; }
   Edit insert_before(Span span, const std::string& text) const { return {span.at_begin(), text + " "}; }

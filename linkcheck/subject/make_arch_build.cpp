@@ -11,8 +11,8 @@ std::unique_ptr<Makefile> read_make_arch(Machine& machine, Subject& subject, con
                                          const Strings& overrides) {
   const Environment& environment = machine.options.environment;
   Strings all{"arch=" + arch_name_of(subject.path)};
+  append(all, subject.overrides(machine.options.overrides));
   append(all, overrides);
-  append(all, machine.options.overrides);
   const auto run_shell = [&machine, folder](const std::string& script) {
     return machine.toolchain.run_shell(script, folder, machine.options.environment);
   };

@@ -9,12 +9,9 @@
 namespace linkcheck {
 namespace {
 
-constexpr std::uint32_t kMainFile = 1;
-
 /// Where netlib's templates keep a setting.
 struct Home {
   Setting setting;
-  /// The best variable comes first. Each has an effect only if the last one, which make uses, leads to it.
   std::string_view variables;
 };
 
@@ -34,17 +31,17 @@ constexpr auto kHomes = std::to_array<Home>({
     {Setting::MpiFolder, "MPdir"},
 });
 
-Strings variables_of(Setting setting) {
-  return split_blanks(
-      find_first(kHomes, [&](const Home& home) { return home.setting == setting; })->variables);
-}
-
 Span without_trailing_blanks(const Sources& sources, Span span) {
   span.end = span.begin + static_cast<std::uint32_t>(sources.text_of(span).find_last_not_of(" \t\r\n\\") + 1);
   return span;
 }
 
 }  // namespace
+
+Strings MakeArchEditor::variables_of(Setting setting) const {
+  return split_blanks(
+      find_first(kHomes, [&](const Home& home) { return home.setting == setting; })->variables);
+}
 
 /// A path in an install that a module names is written from the module's variable, so that the file follows
 /// the module to its next release.
@@ -79,10 +76,10 @@ Span MakeArchEditor::value_span(const std::string& variable) const {
 }
 
 Edit MakeArchEditor::add_line(const std::string& name, const std::string& text) const {
-  const std::string& file = sources_.file(kMainFile).text;
+  const std::string& file = sources_.file(main_file_).text;
   const auto end = static_cast<std::uint32_t>(file.size());
   const char* line_end = file.contains("\r\n") ? "\r\n" : "\n";
-  return {{kMainFile, end, end},
+  return {{main_file_, end, end},
           sformat("{}{} ={}{}{}", file.empty() || file.ends_with('\n') ? "" : line_end, name,
                   text.empty() ? "" : " ", text, line_end)};
 }

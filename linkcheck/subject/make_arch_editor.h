@@ -31,9 +31,16 @@ class MakeArchEditor : public Editor {
   Span place_of(std::string_view text, Span word) const override;
   const Reference* environment_behind(Span word) const override;
 
- private:
+ protected:
+  /// The variables that may hold a setting, best first. Each has an effect only if the last one, which make
+  /// uses, leads to it.
+  virtual Strings variables_of(Setting setting) const;
   const Variable* written(const std::string& name) const;
   bool is_written_in(const std::string& name, Span word) const;
+
+  std::uint32_t main_file_ = 1;  ///< The source that gets new lines.
+
+ private:
   bool reaches(const std::string& outer, const std::string& inner) const;
   std::string library_variable_of(Span word) const;
 

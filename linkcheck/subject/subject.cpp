@@ -25,6 +25,18 @@ Subject Subject::make_arch(const std::string& name, const std::string& folder) {
   return subject;
 }
 
+void Subject::add_overrides(const Strings& words) {
+  for (const std::string& word : words) sources.add({"<command>", {}, word});
+}
+
+Strings Subject::overrides(const Strings& given) const {
+  Strings words;
+  for (const SourceFile& file : sources.files()) {
+    if (file.path.empty()) words.push_back(file.text);
+  }
+  return words.empty() ? given : words;
+}
+
 Subject Subject::program(std::string path, RunSystem& system, Environment environment) {
   return {.kind = Kind::Program,
           .path = std::move(path),

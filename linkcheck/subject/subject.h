@@ -11,9 +11,11 @@
 
 namespace linkcheck {
 
+class MakefileTrace;
+
 /// What is being examined.
 struct Subject {
-  enum class Kind { LinkCommand, MakeArch, Program };
+  enum class Kind { LinkCommand, MakeArch, Makefile, Program };
 
   static Subject link_command(const Strings& words, std::string folder);
   /// `name` is the path as the user gave it.
@@ -21,9 +23,15 @@ struct Subject {
   /// `path` is inside `system`.
   static Subject program(std::string path, RunSystem& system, Environment environment);
 
+  /// Makes VAR=value words of make's command line part of the user's text, so that they can be blamed and
+  /// mended. Each is a source with no path.
+  void add_overrides(const Strings& words);
+  /// Those words as they are now, or else `given` if none were added.
+  Strings overrides(const Strings& given) const;
+
   Kind kind = Kind::LinkCommand;
   std::string path;
-  /// The first file is the command's text, or the Make.<arch>.
+  /// The first file is the command's text, or the make file.
   Sources sources;
   /// Files that a fix has removed, though they are still on disk.
   Strings removed;
@@ -38,6 +46,9 @@ struct Subject {
   std::map<std::string, std::shared_ptr<const Binary>> planned_binaries;
   std::map<std::string, std::shared_ptr<const Archive>> planned_archives;
   Strings planned_folders;
+  /// For one link of a Makefile: the replay of the text as the user has it, and the file that the link makes.
+  std::shared_ptr<const MakefileTrace> trace;
+  std::string output;
 
   RunSystem* system = nullptr;
   const Binary* binary = nullptr;  ///< Set if the program's file is outside the system that it will run in.

@@ -72,7 +72,7 @@ void TreeBuild::replay_makefiles() {
 
   MakeRequest request{
       .folder = top_, .arguments = {"arch=" + arch_}, .environment = machine_.options.environment};
-  append(request.arguments, machine_.options.overrides);
+  append(request.arguments, subject_.overrides(machine_.options.overrides));
   append(request.arguments, corrections_);
   if (!disk.is_file(top_ + "/Makefile") || disk.is_file(top_ + "/config.status")) {
     unknown_.push_back(

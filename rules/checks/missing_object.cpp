@@ -135,8 +135,8 @@ void explain_by_missing_object(Replay& replay, Unexplained& symbols, Findings& f
     finding.files = {path};
     finding.subject = path;
     finding.advice = "compile it and add its object";
-    finding.candidates =
-        offer({{.summary = sformat("add `{}`", path), .edits = {add_before_users(replay, path)}}});
+    finding.candidates = offer({{.summary = sformat("add `{}`", replay.editor().spell({path})),
+                                 .edits = {add_before_users(replay, path)}}});
     findings.push_back(std::move(finding));
   }
   explain_by_shape(replay, symbols, findings);

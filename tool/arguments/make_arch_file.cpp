@@ -12,4 +12,14 @@ std::string make_arch_file(const Arguments& arguments) {
   return !std::filesystem::exists(here) && std::filesystem::exists(in_tree) ? in_tree : here;
 }
 
+Subject make_arch_subject(const Arguments& arguments, const std::string& name) {
+  Subject subject = Subject::make_arch(name, arguments.options.folder);
+  subject.add_overrides(arguments.options.overrides);
+  return subject;
+}
+
+bool is_ordinary_makefile(const Arguments& arguments, const std::string& name) {
+  return matches_any("Makefile makefile GNUmakefile", base_name(name)) || !arguments.make_target.empty();
+}
+
 }  // namespace tool
