@@ -1,12 +1,12 @@
 #include "linkcheck/support/error.h"
 #include "tool/commands.h"
-#include "tool/run/smoke_run.h"
+#include "tool/run/suite_smoke_run.h"
 
 namespace tool {
 namespace {
 
 void try_candidate(BenchmarkBuild& build) {
-  SmokeRun run = smoke_run(build);
+  SmokeRun run = &build.layout() == &kHplLayout ? smoke_run(build) : suite_smoke_run(build);
   append(build.result.outcome, std::move(run.outcome));
   append(build.result.facts, std::move(run.facts));
   if (build.arguments.build.require_gpu && !run.gpu_tested)

@@ -142,6 +142,8 @@ class BenchmarkRun {
 int run_command(const Arguments& arguments) {
   // This is read first, because the libraries that the check maps would count against `ulimit -v`.
   const hpl::MemoryLimit memory = hpl::memory_limit();
+  if (const TreeLayout& layout = layout_here(arguments); &layout != &kHplLayout)
+    throw Error(sformat("run sizes and judges only HPL; for {}, use `hpl-doctor build`", layout.name));
   refuse_login_node(arguments);
   BenchmarkBuild build(arguments);
   if (build.is_sound()) refuse_impossible_emulation(build);

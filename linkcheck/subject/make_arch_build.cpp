@@ -1,6 +1,7 @@
 #include "linkcheck/subject/make_arch_build.h"
 
 #include "linkcheck/shell/shell.h"
+#include "linkcheck/subject/tree_layout.h"
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 
@@ -42,6 +43,11 @@ std::string find_tree(Machine& machine, Subject& subject) {
         sformat("{} is not an HPL source tree: it has neither Make.top nor testing/ptest", options.tree));
   }
   const std::string folder = folder_of(subject.path);
+  // HPCC and HPCG keep the file one folder below their top.
+  const std::string above = folder_of(root.resolve(folder).path);
+  if (options.tree.empty() &&
+      above + std::string(layout_of(root, above).settings_folder) == root.resolve(folder).path)
+    return above;
   std::string tree = options.tree;
   if (tree.empty()) {
     tree = is_hpl_tree(root, folder)

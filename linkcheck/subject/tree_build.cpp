@@ -2,7 +2,7 @@
 
 #include "linkcheck/knowledge/hpl.h"
 #include "linkcheck/shell/shell.h"
-#include "linkcheck/subject/make_arch_editor.h"
+#include "linkcheck/subject/hpcg_editor.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -36,7 +36,10 @@ bool can_be_topdir(std::string_view path) {
 }
 
 TreeBuild::TreeBuild(Machine& machine, Subject& subject, std::string top)
-    : MakeArchBuild(machine, subject), top_(std::move(top)), files_(&machine.files()) {
+    : MakeArchBuild(machine, subject),
+      top_(std::move(top)),
+      layout_(layout_of(machine.root(), top_)),
+      files_(&machine.files()) {
   read_settings();
   replay_makefiles();
   find_program_link();
@@ -50,10 +53,12 @@ void TreeBuild::read_settings() {
   // `MAKE = make TOPdir=$(TOPdir)` hands the top's values down to the leaves.
   Strings handed_down = split_quoted(top_makefile_->value_of("MAKE"));
   std::erase_if(handed_down, [](const std::string& word) { return !matches_any("[A-Za-z_]*=*", word); });
-  const std::string leaf = sformat("{}/testing/ptest/{}", top_, arch_);
+  const std::string leaf =
+      sformat("{}{}{}", top_, layout_.link_folder, &layout_ == &kHplLayout ? "/" + arch_ : "");
   machine_.toolchain.mirror_folder(top_, leaf);
   makefile_ = read_makefile(leaf, handed_down);
   topdirs_ = {top_makefile_->value_of("TOPdir"), makefile_->value_of("TOPdir")};
+  if (&layout_ != &kHplLayout) topdirs_.first = topdirs_.second;  // Only HPL uses it at the top.
   if (!leads_to_top(topdirs_.first) || !leads_to_top(topdirs_.second)) {
     corrections_ = {"TOPdir=" + writable_top()};
     append(handed_down, corrections_);
@@ -61,14 +66,23 @@ void TreeBuild::read_settings() {
   }
   // The editor learns which variable leads to which as they are expanded.
   makefile_->expand("$(CC) $(CCFLAGS) $(CCNOOPT) $(LINKER) $(LINKFLAGS) $(HPL_LIBS) $(HPLlib) $(BINdir)");
-  editor_ = std::make_unique<MakeArchEditor>(subject_.sources, *makefile_, *top_makefile_, "");
+  if (&layout_ == &kHpcgLayout) {
+    makefile_->expand("$(CXX) $(CXXFLAGS) $(HPCG_LIBS)");
+    editor_ = std::make_unique<HpcgEditor>(subject_.sources, *makefile_, *top_makefile_, "");
+  } else {
+    editor_ = std::make_unique<MakeArchEditor>(subject_.sources, *makefile_, *top_makefile_, "");
+  }
+}
+
+std::string TreeBuild::settings_path() const {
+  return sformat("{}{}/Make.{}", top_, layout_.settings_folder, arch_);
 }
 
 void TreeBuild::replay_makefiles() {
   Root& disk = machine_.root();
   const std::string own_path = disk.resolve(subject_.path).path;
   if (!disk.exists(own_path)) files_.plan_unknown(own_path);
-  if (!is_read_by_make()) files_.plan_link(sformat("{}/Make.{}", top_, arch_), own_path);
+  if (!is_read_by_make()) files_.plan_link(settings_path(), own_path);
 
   MakeRequest request{
       .folder = top_, .arguments = {"arch=" + arch_}, .environment = machine_.options.environment};
@@ -95,7 +109,7 @@ void TreeBuild::find_program_link() {
                sformat("the effects of `{}` are not known", join(split_blanks(join(step.command.words())))));
     if (step.kind != Kind::Link) continue;
     machine_.toolchain.mirror_folder(top_, step.command.folder);
-    const auto is_xhpl = [](const MakeStep& link) { return base_name(link.output) == "xhpl"; };
+    const auto is_xhpl = [&](const MakeStep& link) { return base_name(link.output) == layout_.program; };
     if (!step.command.has("-shared") && (program_ == nullptr || !is_xhpl(*program_)) &&
         (is_xhpl(step) || step.command.has("*.o")))
       program_ = &step;
@@ -111,7 +125,7 @@ void TreeBuild::find_program_link() {
 
 /// The compilers and archivers, and any other tool that may be why make fails.
 void TreeBuild::list_tools() {
-  Strings variables{"CC"};
+  Strings variables{std::string(layout_.compiler)};
   const auto add_tools_among = [&](const Strings& names) {
     for (const std::string& name : names) {
       const bool is_users = editor_->value_span(name) || !usual_value_of(name).empty() || name == "LINKER";
@@ -157,16 +171,21 @@ void TreeBuild::list_compiles() {
       same->sources.push_back(files_.root().resolve(join_path(step->command.folder, name)).path);
   }
   // The main command is the one that compiles the program's own objects, which come last.
-  const auto main =
-      std::ranges::find_if(compiles_.rbegin(), compiles_.rend(),
-                           [](const CompileCommand& compile) { return compile.flags_variable == "CCFLAGS"; });
+  const auto main = std::ranges::find_if(
+      compiles_.rbegin(), compiles_.rend(),
+      [&](const CompileCommand& compile) { return compile.flags_variable == layout_.compile_flags; });
   if (main != compiles_.rend()) std::swap(compiles_.front(), *main);
   for (const CompileCommand& compile : compiles_)
     machine_.toolchain.mirror_folder(top_, compile.command.folder);
 }
 
 std::string TreeBuild::probe_source() const {
-  return compiles_[0].sources.empty() ? "<mpi.h>" : compiles_[0].sources.back();
+  const Strings& sources = compiles_[0].sources;
+  // In HPCC and HPCG, only some sources have the headers that show the MPI and the BLAS.
+  const std::string* best = find_first(sources, [&](const std::string& source) {
+    return &layout_ != &kHplLayout && matches_any("HPL_pdtest.c main.cpp", base_name(source));
+  });
+  return best != nullptr ? *best : sources.empty() ? "<mpi.h>" : sources.back();
 }
 
 bool TreeBuild::is_product(const Argument& argument) {
@@ -238,12 +257,12 @@ std::string TreeBuild::resolve(const std::string& path) const {
 }
 
 bool TreeBuild::leads_to_top(const std::string& topdir) const {
-  return can_be_topdir(topdir) && resolve(topdir) == top_;
+  return !layout_.needs_topdir || (can_be_topdir(topdir) && resolve(topdir) == this->topdir());
 }
 
 bool TreeBuild::is_read_by_make() const {
   Root& root = machine_.root();
-  return root.resolve(sformat("{}/Make.{}", top_, arch_)).path == root.resolve(subject_.path).path;
+  return root.resolve(settings_path()).path == root.resolve(subject_.path).path;
 }
 
 std::string TreeBuild::topdir_in(const std::string& copy) {

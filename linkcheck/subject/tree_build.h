@@ -1,8 +1,9 @@
-// `make arch=NAME` in an HPL source tree, replayed from the tree's own makefiles.
+// `make arch=NAME` in a source tree of HPL, HPCC or HPCG, replayed from the tree's own makefiles.
 #pragma once
 
 #include "linkcheck/subject/make_arch_build.h"
 #include "linkcheck/subject/products.h"
+#include "linkcheck/subject/tree_layout.h"
 
 namespace linkcheck {
 
@@ -14,8 +15,8 @@ class TreeBuild : public MakeArchBuild {
  public:
   TreeBuild(Machine& machine, Subject& subject, std::string top);
 
-  std::string description() const override { return "the HPL tree in " + top_; }
-  std::string own_code() const override { return "HPL"; }
+  std::string description() const override { return sformat("the {} tree in {}", layout_.name, top_); }
+  std::string own_code() const override { return std::string(layout_.name); }
   std::vector<FailedCompile> failed_compiles() override;
   FileSet& files() override;
   bool has_all_objects() override { return products().is_complete(); }
@@ -26,9 +27,12 @@ class TreeBuild : public MakeArchBuild {
   TreeBuild* tree() override { return this; }
 
   const std::string& top() const { return top_; }
+  const TreeLayout& layout() const { return layout_; }
+  /// The folder that TOPdir must lead to.
+  std::string topdir() const { return top_ + std::string(layout_.topdir); }
   /// TOPdir as a make file can hold it. That is the top, or the way up to it if make or the shell would take
   /// the top apart.
-  std::string writable_top() const { return can_be_topdir(top_) ? top_ : "../../.."; }
+  std::string writable_top() const { return can_be_topdir(top_) ? topdir() : "../../.."; }
   /// What TOPdir is at the top and in a leaf folder. The replay goes on as if it were right.
   const std::pair<std::string, std::string>& topdirs() const { return topdirs_; }
   /// Whether a value of TOPdir works.
@@ -47,6 +51,7 @@ class TreeBuild : public MakeArchBuild {
  private:
   std::string probe_source() const override;
   bool is_product(const Argument& argument) override;
+  std::string settings_path() const;
   void read_settings();
   void replay_makefiles();
   void find_program_link();
@@ -55,6 +60,7 @@ class TreeBuild : public MakeArchBuild {
   Products& products();
 
   std::string top_;
+  const TreeLayout& layout_;
   std::unique_ptr<Makefile> top_makefile_;
   std::pair<std::string, std::string> topdirs_;
   Strings corrections_;  ///< VAR=value for the replay.

@@ -46,7 +46,7 @@ Fixes add_shared_settings(Replay& replay, const CompileCommand& compile) {
 /// Where a header is installed: in the tree, in the CUDA toolkit, or under a prefix that has libraries.
 Strings folders_with(Replay& replay, const std::string& header) {
   Strings folders;
-  if (const TreeBuild* tree = replay.build().tree()) folders.push_back(tree->top() + "/include");
+  if (const TreeBuild* tree = replay.build().tree()) folders.push_back(tree->topdir() + "/include");
   if (const CudaToolkit* toolkit = replay.build().cuda()) folders.push_back(toolkit->include);
   for (const std::string& prefix :
        install_prefixes(replay.machine().root(), replay.options(), replay.build().sysroot()))
@@ -79,7 +79,7 @@ Fixes fixes_for_header(Replay& replay, const FailedCompile& failed, const Argume
   for (const std::string& folder : header == "mpi.h" ? Strings() : folders_with(replay, header)) {
     const TreeBuild* tree = replay.build().tree();
     const std::string flag =
-        tree != nullptr && folder == tree->top() + "/include" && !failed.compile->flags_variable.empty()
+        tree != nullptr && folder == tree->topdir() + "/include" && !failed.compile->flags_variable.empty()
             ? "-I../../../include"
             : "-I" + folder;
     if (dead == nullptr) {

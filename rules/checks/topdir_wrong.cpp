@@ -16,17 +16,17 @@ void check_topdir(Replay& replay, Findings& findings) {
   TreeBuild& tree = *replay.build().tree();
   const std::string& at_top = tree.topdirs().first;
   const std::string& in_leaf = tree.topdirs().second;
-  const std::string wrong = tree.resolve(in_leaf) != tree.top() ? in_leaf : at_top;
+  const std::string wrong = tree.resolve(in_leaf) != tree.topdir() ? in_leaf : at_top;
   const bool falls_apart = !can_be_topdir(wrong);
   if (tree.leads_to_top(wrong)) return;
   const Editor& editor = replay.editor();
-  Finding finding{
-      .rule = &kTopdirWrong,
-      .stage = Stage::Make,
-      .message = sformat("TOPdir is {}, but the tree is in {}", wrong.empty() ? "empty" : wrong, tree.top()),
-      .span = editor.value_span("TOPdir"),
-      .advice = "set TOPdir to the tree",
-      .files = {tree.top()}};
+  Finding finding{.rule = &kTopdirWrong,
+                  .stage = Stage::Make,
+                  .message = sformat("TOPdir is {}, but the tree is in {}", wrong.empty() ? "empty" : wrong,
+                                     tree.topdir()),
+                  .span = editor.value_span("TOPdir"),
+                  .advice = "set TOPdir to the tree",
+                  .files = {tree.top()}};
   if (falls_apart) {
     finding.message =
         sformat("TOPdir has a blank or sign in it at which make or the shell takes it apart: {}", wrong);

@@ -6,8 +6,17 @@
 
 namespace tool {
 
+const TreeLayout& layout_here(const Arguments& arguments) {
+  FolderRoot disk;
+  return arguments.options.bundled_solver || !arguments.options.tree.empty()
+             ? kHplLayout
+             : layout_of(disk, arguments.options.folder);
+}
+
 std::string make_arch_file(const Arguments& arguments) {
   const std::string here = "Make." + arguments.arch;
+  if (const TreeLayout& layout = layout_here(arguments); &layout != &kHplLayout)
+    return join_path(layout.settings_folder.substr(1), here);
   const std::string in_tree = join_path(arguments.options.tree, here);
   return !std::filesystem::exists(here) && std::filesystem::exists(in_tree) ? in_tree : here;
 }

@@ -5,6 +5,7 @@
 #include "linkcheck/replay/blas_in_use.h"
 #include "linkcheck/shell/shell.h"
 #include "linkcheck/subject/bundled_build.h"
+#include "linkcheck/subject/tree_build.h"
 
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
@@ -21,6 +22,8 @@ BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machi
   if (!arguments.files.empty())
     throw Error(sformat("`{}` is not VAR=value; the file is named with --arch=NAME", arguments.files[0]));
   const std::string file = make_arch_file(arguments);
+  if (!fs::exists(file) && &layout() != &kHplLayout)
+    throw Error(sformat("{} does not exist; copy one of {}'s templates to that name", file, layout().name));
   if (!fs::exists(file)) write_first_file(file);
   if (!is_sound()) return;
   result = {};
@@ -31,6 +34,9 @@ void BenchmarkBuild::mend_copy(const Subject& subject) {
   mended_ = mend(machine, subject, arguments.waivers);
   result.report = report_with_rest(machine, mended_);
   result.mended = true;
+  if (const TreeBuild* tree = replay().build().tree(); tree != nullptr && &tree->layout() != &layout())
+    throw Error(
+        sformat("{} is built from the top of its tree, which is {}", tree->layout().name, tree->top()));
   const bool starts_ranks = arguments.build.smoke_run && arguments.build.launcher.empty();
   // The build works in a copy of the tree, so stale objects do not matter and source edits can be made.
   std::erase_if(result.report.findings, [&](const Finding& finding) {

@@ -5,7 +5,9 @@
 #include <list>
 
 #include "linkcheck/knowledge/hpl.h"
+#include "linkcheck/support/path.h"
 #include "rules/examine/mend.h"
+#include "tool/arguments/make_arch_file.h"
 #include "tool/builder/build_record.h"
 #include "tool/builder/builders.h"
 #include "tool/files/user_files.h"
@@ -35,7 +37,8 @@ class BenchmarkBuild {
   Replay& replay() const { return *mended_.replay; }
   /// The folder is created and locked on first use.
   BuildFolder& folder();
-  std::string program() { return folder().bin_folder() + "/xhpl"; }
+  std::string program() { return join_path(folder().bin_folder(), layout().program); }
+  const TreeLayout& layout() const { return layout_here(arguments); }
   /// Whether the program is meant to compute on a GPU.
   bool uses_gpu() const;
   /// Null unless the tree is a GPU fork that we know.

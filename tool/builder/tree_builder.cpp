@@ -105,7 +105,7 @@ class TreeBuilder {
   BuiltFiles collect_products() const {
     const std::string bin = work_ + "/bin";
     fs::create_directory(bin);
-    BuiltFiles products{.program = bin + "/xhpl"};
+    BuiltFiles products{.program = join_path(bin, tree_.layout().program)};
     fs::rename(copy_.path_of(tree_.program()->output), products.program);
     for (const LinkInput* library : shared_libraries()) {
       const std::string path = join_path(bin, base_name(library->needed_name()));
