@@ -3,6 +3,7 @@
 #include "linkcheck/support/error.h"
 #include "linkcheck/support/path.h"
 #include "rules/checks/hpl_dat.h"
+#include "rules/examine/check_cmake.h"
 #include "rules/examine/check_makefile.h"
 #include "rules/examine/check_program.h"
 #include "rules/examine/mend.h"
@@ -21,11 +22,22 @@ Report check_elf(Machine& machine, const Arguments& arguments, const std::string
   return std::move(checked.report);
 }
 
+Report check_folder(Machine& machine, const Arguments& arguments, const std::string& name) {
+  const auto has = [&](const char* file) {
+    return machine.root().is_file(join_path(machine.options.folder, join_path(name, file)));
+  };
+  if (!machine.options.overrides.empty())
+    throw Error("VAR=value is for a make file; a folder is checked as it was configured");
+  if (has("CMakeCache.txt")) return check_cmake_folder(machine, name, arguments.make_target);
+  throw Error(sformat("cannot check {}: it is a folder that CMake has not configured", name));
+}
+
 Report check_file(Machine& machine, const Arguments& arguments, const std::string& name) {
   const File& file = machine.files().open(join_path(machine.options.folder, name));
   const std::string base = base_name(name);
   if (file.bytes.starts_with(kElfMagic)) return check_elf(machine, arguments, name);
-  if (!file.exists() || file.kind == File::Kind::Folder || file.kind == File::Kind::Damaged)
+  if (file.kind == File::Kind::Folder) return check_folder(machine, arguments, name);
+  if (!file.exists() || file.kind == File::Kind::Damaged)
     throw Error(sformat("cannot check {}: {}", name, file.problem));
   if (is_ordinary_makefile(arguments, name)) return check_makefile(machine, name, arguments.make_target);
   if (matches_any("*.dat HPL.dat* hpccinf.txt", base) ||

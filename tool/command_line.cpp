@@ -43,13 +43,14 @@ class CommandLine {
         "Exit status: 0 nothing found, 1 findings or a failed build or run, 2 wrong usage or input that "
         "cannot be analysed.");
 
-    CLI::App* check =
-        add("check",
-            "Name every fault in a Make.<arch>, Makefile, program, library or HPL.dat, or in `-- COMMAND`",
-            check_command);
+    CLI::App* check = add("check",
+                          "Name every fault in a Make.<arch>, Makefile, configured folder, program, library "
+                          "or HPL.dat, or in `-- COMMAND`",
+                          check_command);
     check->add_option("FILE", raw_.positional, "What to check, and VAR=value as for make");
     add_stack_options(check);
-    check->add_option("--target", arguments_.make_target, "The target of an ordinary Makefile");
+    check->add_option("--target", arguments_.make_target,
+                      "The target of an ordinary Makefile or a CMake folder");
     check->add_option("--ranks", arguments_.run.ranks, "For an HPL.dat: the ranks that it will get")
         ->check(CLI::PositiveNumber);
     check->add_option("--nodes", arguments_.run.nodes, "For an HPL.dat: the nodes that it will get")

@@ -30,10 +30,13 @@ std::shared_ptr<const Archive> archive_after(
   for (const ArchiveMember* member :
        before != nullptr ? before->members() : std::vector<const ArchiveMember*>())
     members.push_back(*member);
+  // Two objects of one command may share a name, and both are kept.
+  const std::size_t old_count = members.size();
   for (std::size_t index = 3; index < words.size(); ++index) {
     const std::string name = base_name(words[index]);
+    const std::span old = std::span(members).first(old_count);
     ArchiveMember* replaced =
-        find_first(members, [&](const ArchiveMember& member) { return member.name == name; });
+        find_first(old, [&](const ArchiveMember& member) { return member.name == name; });
     (replaced != nullptr ? *replaced : members.emplace_back()) =
         ArchiveMember{name, object_at(join_path(ar.folder, words[index])), "it does not exist"};
   }
