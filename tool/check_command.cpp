@@ -4,6 +4,7 @@
 #include "linkcheck/support/path.h"
 #include "rules/checks/hpl_dat.h"
 #include "rules/examine/check_cmake.h"
+#include "rules/examine/check_configure.h"
 #include "rules/examine/check_makefile.h"
 #include "rules/examine/check_program.h"
 #include "rules/examine/mend.h"
@@ -29,7 +30,8 @@ Report check_folder(Machine& machine, const Arguments& arguments, const std::str
   if (!machine.options.overrides.empty())
     throw Error("VAR=value is for a make file; a folder is checked as it was configured");
   if (has("CMakeCache.txt")) return check_cmake_folder(machine, name, arguments.make_target);
-  throw Error(sformat("cannot check {}: it is a folder that CMake has not configured", name));
+  if (has("config.log")) return check_configure_folder(machine, name, arguments.make_target);
+  throw Error(sformat("cannot check {}: it is a folder in which neither CMake nor configure has run", name));
 }
 
 Report check_file(Machine& machine, const Arguments& arguments, const std::string& name) {
