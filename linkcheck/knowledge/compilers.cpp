@@ -43,18 +43,24 @@ constexpr auto kSuccessors = std::to_array<Row>({{"g77 f77 g95 f90 f95 gfortran*
                                                  {"*ranlib", "ranlib"},
                                                  {"xiar *-ar", "ar"}});
 
-constexpr auto kPackages = std::to_array<Row>(
-    {{"gcc cc", "gcc"},
-     {"g++ c++", "g++ (Debian, Ubuntu) or gcc-c++ (Red Hat)"},
-     {"gfortran g77 f77", "gfortran (Debian, Ubuntu) or gcc-gfortran (Red Hat)"},
-     {"clang*", "clang"},
-     {"ar ranlib ld ld.bfd ld.gold", "binutils"},
-     {"ld.lld", "lld"},
-     {"nvcc", "the CUDA toolkit"},
-     {"make", "make"},
-     {"powerpc64le-*", "g++-powerpc64le-linux-gnu"},
-     {"aarch64-*", "g++-aarch64-linux-gnu"},
-     {"mpi*", "libmpich-dev or libopenmpi-dev (Debian, Ubuntu), or mpich-devel or openmpi-devel (Red Hat)"}});
+struct ToolSupply {
+  std::string_view key;
+  Supply supply;
+};
+
+constexpr auto kToolSupplies = std::to_array<ToolSupply>(
+    {{"gcc cc", {"gcc", {"gcc", "gcc", "gcc"}}},
+     {"g++ c++", {"gcc", {"g++", "gcc-c++", "gcc-c++"}}},
+     {"gfortran g77 f77", {"gcc", {"gfortran", "gcc-gfortran", "gcc-fortran"}}},
+     {"clang*", {"clang llvm", {"clang", "clang", "clang"}}},
+     {"ar ranlib ld ld.bfd ld.gold", {"binutils", {"binutils", "binutils", "binutils"}}},
+     {"ld.lld", {"lld llvm", {"lld", "lld", "lld"}}},
+     {"make", {"make gmake", {"make", "make", "make"}}},
+     {"icx icpx ifx icc icpc ifort", {"intel-compilers intel-oneapi-compilers"}},
+     {"nvc nvc++ nvfortran", {"nvhpc"}},
+     {"mpii*", {"impi intel-mpi intel-oneapi-mpi"}},
+     {"powerpc64le-*", {"", {"g++-powerpc64le-linux-gnu"}}},
+     {"aarch64-*", {"", {"g++-aarch64-linux-gnu"}}}});
 
 constexpr auto kFlags = std::to_array<Row>({
     {"-qopenmp -fiopenmp -mp -mp=* -qsmp -qsmp=* -homp", "-fopenmp"},
@@ -72,8 +78,8 @@ constexpr auto kFlags = std::to_array<Row>({
      ""},
 });
 
-const Row* row_matching(const auto& table, std::string_view text) {
-  return find_first(table, [&](const Row& row) { return matches_any(row.key, text); });
+const auto* row_matching(const auto& table, std::string_view text) {
+  return find_first(table, [&](const auto& row) { return matches_any(row.key, text); });
 }
 
 }  // namespace
@@ -106,9 +112,9 @@ Strings successors_of(std::string_view tool) {
   return row != nullptr ? split_blanks(row->value) : Strings();
 }
 
-std::string package_of_tool(std::string_view tool) {
-  const Row* row = row_matching(kPackages, tool);
-  return row != nullptr ? std::string(row->value) : std::string();
+const Supply* supply_of_tool(std::string_view tool) {
+  const ToolSupply* row = row_matching(kToolSupplies, tool);
+  return row != nullptr ? &row->supply : nullptr;
 }
 
 std::optional<Strings> gcc_equivalent(std::string_view flag) {

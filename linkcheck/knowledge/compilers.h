@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "linkcheck/knowledge/packages.h"
 #include "linkcheck/support/text.h"
 
 namespace linkcheck {
@@ -17,8 +18,8 @@ std::string c_driver_for(const std::string& cxx_driver);
 /// Tools that can take the place of one that is gone without leaving its family: gfortran for g77.
 Strings successors_of(std::string_view tool);
 
-/// The package that has the tool, as advice; empty if we do not know.
-std::string package_of_tool(std::string_view tool);
+/// The modules and packages that have a compiler or another build tool; null if we know of none.
+const Supply* supply_of_tool(std::string_view tool);
 
 /// What GCC and Clang call another compiler's flag. An empty list: it can go. None: not known.
 std::optional<Strings> gcc_equivalent(std::string_view flag);

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include "linkcheck/elf/file_set.h"
+#include "linkcheck/knowledge/packages.h"
 
 namespace linkcheck {
 
@@ -24,10 +25,12 @@ struct Family {
   std::string_view variables;  ///< Environment variables that name its prefix.
   /// Sets of libraries that work together, best first, separated by `|`.
   std::string_view link_sets;
-  std::string_view debian, red_hat, conda;
+  Supply supply;
   std::string_view headers;        ///< Patterns for the names of its headers.
   std::string_view header_macros;  ///< For an MPI, the macros that only its mpi.h defines.
-  bool in_cuda_toolkit = false;    ///< `--cuda` chooses which install of it is used.
+  /// For a BLAS whose maker tells the single-threaded builds apart by name, patterns for those names.
+  std::string_view serial_files;
+  bool in_cuda_toolkit = false;  ///< `--cuda` chooses which install of it is used.
 };
 
 std::span<const Family> families();
@@ -72,8 +75,8 @@ Strings other_spellings(std::string_view symbol);
 /// answer is only a possibility.
 std::string fortran_module_of(const std::string& symbol);
 
-/// "install libopenblas-dev (Debian), openblas-devel (Red Hat) or openblas (conda)".
-std::string install_advice(const Family& family);
+/// How to get what it takes to build with the family. For an unknown system it names the packages of each.
+std::string install_advice(const Family& family, const Distribution& system = {});
 
 /// Whether the compute node's GPU driver brings this library.
 bool belongs_to_driver(std::string_view soname);

@@ -8,9 +8,17 @@
 namespace linkcheck {
 
 struct CudaToolkit {
+  /// The folders of the runtime and of cuBLAS, each once.
+  Strings includes() const { return blas_lib.empty() ? Strings{include} : Strings{include, blas_include}; }
+  Strings libs() const { return blas_lib.empty() ? Strings{lib} : Strings{lib, blas_lib}; }
+  Strings include_flags() const;
+
   std::string home;
   std::string include;
   std::string lib;
+  /// These two are set only if cuBLAS is kept apart, as it is in the NVIDIA HPC SDK.
+  std::string blas_include;
+  std::string blas_lib;
   std::string stubs;    ///< Empty if it has no stub libcuda.
   std::string nvcc;     ///< Empty if there is none.
   std::string release;  ///< "12.4".

@@ -13,10 +13,15 @@ constexpr std::string_view kPrefixVariables =
     "CUDA_HOME CUDA_PATH CUDA_ROOT CONDA_PREFIX MPI_HOME MPI_ROOT MPI_DIR BLAS_ROOT";
 constexpr std::string_view kUsualPrefixes =
     "/usr/local/cuda /usr/local/cuda-* /opt/* /opt/intel/mkl /opt/intel/oneapi/*/latest "
-    "/opt/nvidia/hpc_sdk/*/*/math_libs";
+    "/opt/nvidia/hpc_sdk/*/*/cuda /opt/nvidia/hpc_sdk/*/*/math_libs /usr/lib64/mpi/*/*";
 /// Distributions keep rival builds of one library in folders of their own.
 constexpr std::string_view kPrivateFolders =
     "openblas* blis* blas blas64 lapack atlas mpich* openmpi* mvapich*";
+
+/// The NVIDIA HPC SDK keeps each of these in a prefix of its own.
+Strings hpc_sdk_parts(const std::string& top) {
+  return {top + "/cuda", top + "/math_libs", top + "/comm_libs/nccl"};
+}
 
 Strings chosen_prefixes(const Options& options) {
   Strings prefixes = options.search;
@@ -24,6 +29,7 @@ Strings chosen_prefixes(const Options& options) {
     // The choice may be a prefix, or a file in its bin or lib folder.
     if (choice.starts_with('/')) append(prefixes, {choice, folder_of(choice), folder_of(folder_of(choice))});
   }
+  if (!options.cuda.empty()) append(prefixes, hpc_sdk_parts(options.cuda));
   return prefixes;
 }
 
@@ -34,6 +40,7 @@ Strings environment_prefixes(const Environment& environment) {
       append(prefixes, environment.folders(name));
   }
   for (const std::string& name : split_blanks(kPrefixVariables)) append(prefixes, environment.folders(name));
+  for (const std::string& top : environment.folders("NVHPC_ROOT")) append(prefixes, hpc_sdk_parts(top));
   append(prefixes, environment.folders("CMAKE_PREFIX_PATH"));
   for (const std::string& folder : environment.folders("PKG_CONFIG_PATH"))
     prefixes.push_back(folder_of(folder_of(tidy_path(folder))));
@@ -84,8 +91,9 @@ Strings library_folders_of(const std::string& prefix, Target target) {
       sformat("targets/{}-linux/lib", processor == nullptr           ? ""
                                       : processor->name == "aarch64" ? "sbsa"
                                                                      : processor->name);
-  for (const std::string& name : Strings{"lib64", "lib", "lib/intel64", "lib/release", cuda_target,
-                                         "lib64/stubs", "lib/stubs", cuda_target + "/stubs"}) {
+  for (const std::string& name :
+       Strings{"lib64", "lib", "lib_LP64", "lib_ILP64", "lib/intel64", "lib/release", cuda_target,
+               "lib64/stubs", "lib/stubs", cuda_target + "/stubs"}) {
     folders.push_back(join_path(prefix, name));
   }
   return folders;

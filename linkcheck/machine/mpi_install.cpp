@@ -14,7 +14,7 @@ constexpr std::string_view kLauncherNames =
 const Family* family_of_tool(const File& file) {
   const std::string name = base_name(file.real_path);
   if (matches_any("opal_wrapper orterun prterun prte", name)) return family_with_id("openmpi");
-  if (name.contains("hydra")) return family_with_id("mpich");
+  if (name.contains("hydra") || is_pals(file.real_path)) return family_with_id("mpich");
   for (const auto& [text, id] : {std::pair{"MPICH", "mpich"},
                                  {"I_MPI", "mpich"},
                                  {"HYDRA_", "mpich"},
@@ -90,6 +90,8 @@ Strings wrapper_words(Machine& machine, const MpiInstall& install, std::string_v
 }
 
 }  // namespace
+
+bool is_pals(std::string_view launcher) { return launcher.contains("/pals/"); }
 
 const Family* family_of_wrapper(Machine& machine, const std::string& path) {
   return path.empty() ? nullptr : family_of_tool(machine.files().open(path));

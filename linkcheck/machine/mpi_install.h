@@ -32,6 +32,9 @@ struct Launcher {
   const Family* family = nullptr;  ///< Null if it cannot be told.
 };
 
+/// Whether this is the mpiexec of HPE Cray PALS, which starts Cray MPICH and has options of its own.
+bool is_pals(std::string_view launcher);
+
 /// Those installed with `library` come first, then those on PATH, plain `mpirun` leading.
 std::vector<Launcher> find_launchers(FileSet& files, const Environment& environment,
                                      const std::string& library);

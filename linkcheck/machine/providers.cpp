@@ -1,5 +1,6 @@
 #include "linkcheck/machine/providers.h"
 
+#include "linkcheck/elf/constant_function.h"
 #include "linkcheck/link/linker_script.h"
 #include "linkcheck/support/path.h"
 
@@ -58,6 +59,7 @@ std::optional<Provider> Providers::set_in_folder(const Family& family, const std
 std::vector<Provider> Providers::of_family(const Family& family, const Strings& symbols) const {
   std::vector<Provider> found;
   for (const std::string& folder : folders_) {
+    const std::ptrdiff_t first_in_folder = std::ssize(found);
     for (const std::string& set : family.link_sets.empty() ? Strings() : split(family.link_sets, '|')) {
       const std::optional<Provider> provider = set_in_folder(family, folder, split_blanks(set));
       if (!provider) continue;
@@ -77,6 +79,12 @@ std::vector<Provider> Providers::of_family(const Family& family, const Strings& 
         found.push_back(*provider);
       }
     }
+    // On the RHEL family libopenblas is the serial build, and the threaded ones lie beside it.
+    std::stable_partition(found.begin() + first_in_folder, found.end(), [](const Provider& provider) {
+      return std::ranges::none_of(provider.libraries, [](const InstalledLibrary& library) {
+        return library.file != nullptr && is_serial_blas(*library.file);
+      });
+    });
   }
   return found;
 }
@@ -108,10 +116,29 @@ std::vector<Provider> Providers::of_any_name(const std::string& symbol) const {
   return {};
 }
 
+bool is_serial_blas(const File& file) {
+  // OpenBLAS has its thread server only in a threaded build.
+  if (file.defines("openblas_get_config") || file.defines("openblas_get_config64_")) {
+    return file.archive ? !file.defines("exec_blas")
+                        : !file.binary->imports_any("pthread_create GOMP_parallel* __kmpc_fork_call");
+  }
+  if (const std::optional<int> openmp = constant_returned_by(file, "bli_info_get_enable_openmp"))
+    return openmp == 0 && constant_returned_by(file, "bli_info_get_enable_pthreads") == 0;
+  const std::string name = base_name(file.real_path);
+  const Family* family = family_of_name(name);
+  return family != nullptr && matches_any(family->serial_files, name);
+}
+
 bool has_wide_integers(const File& file, std::string_view path) {
+  if (const std::optional<int> bits = constant_returned_by(file, "bli_info_get_blas_int_type_size"))
+    return bits == 64;
+  // AOCL gives both builds the same names, in lib_LP64 and lib_ILP64.
+  if (base_name(folder_of(file.real_path)).ends_with("ILP64")) return true;
   for (const std::string& name :
        {base_name(path), base_name(file.real_path), file.binary ? file.binary->dynamic.soname : ""}) {
-    if (matches_any("*ilp64* lib*blas64* libblis64* liblapack64* libessl*6464* libopenblas*64_*", name))
+    if (matches_any("*ilp64* libarmpl_int64* lib*blas64* libopenblas[op]64* libblis64* liblapack64* "
+                    "libessl*6464* libopenblas*64_*",
+                    name))
       return true;
   }
   // OpenBLAS built with INTERFACE64=1 keeps its usual name, but says so in the text of openblas_get_config.

@@ -53,6 +53,8 @@ class Providers {
   bool static_only_;
 };
 
+/// Whether the library is a BLAS, or a layer of one, that computes on one core whatever it is told.
+bool is_serial_blas(const File& file);
 /// Whether the library takes 64-bit integers. Its symbols cannot tell.
 bool has_wide_integers(const File& file, std::string_view path);
 

@@ -57,6 +57,23 @@ std::optional<BlasLibrary> host_blas(Replay& replay) {
   return std::nullopt;
 }
 
+const File* serial_blas(Replay& replay) {
+  const std::optional<BlasLibrary> blas = replay.load() != nullptr ? host_blas(replay) : std::nullopt;
+  if (!blas) return nullptr;
+  // The library that has the routines may be only a front to the one that does the work.
+  std::vector<const File*> parts{blas->file};
+  for (const LoadedObject& object : replay.load()->objects) parts.push_back(object.file);
+  if (replay.link() != nullptr) {
+    for (const LinkInput& input : replay.link()->inputs) {
+      if (input.file->archive) parts.push_back(input.file);
+    }
+  }
+  const File** serial = find_first(parts, [&](const File* part) {
+    return part != nullptr && is_serial_blas(*part) && family_of_file(*part, part->real_path) == blas->family;
+  });
+  return serial != nullptr ? *serial : nullptr;
+}
+
 bool is_gpu_shim(const File& file) {
   if (!file.defines("dgemm_")) return false;
   const Family* family = family_of_name(base_name(file.real_path));

@@ -23,6 +23,9 @@ std::optional<BlasLibrary> blas_behind(Replay& replay, const std::string& symbol
 /// The BLAS that serves the calls which no GPU shim takes.
 std::optional<BlasLibrary> host_blas(Replay& replay);
 
+/// The library that keeps the host's BLAS to one thread; null if there is none.
+const File* serial_blas(Replay& replay);
+
 /// Whether a library defines dgemm and hands it to the GPU.
 bool is_gpu_shim(const File& file);
 

@@ -95,10 +95,13 @@ void BundledBuild::make_link_command(Command& link) {
   if (links_with_cc) link.tool = compile().tool;
   if (!link.has("--sysroot=*") && !sysroot().empty()) add_words(link, {"--sysroot=" + sysroot()});
   if (const CudaToolkit* toolkit = gpu_ ? cuda() : nullptr) {
-    add_words(link, {"-L" + toolkit->lib, "-lcublas", "-lcublasLt", "-lcudart"});
-    const std::string folder = at_run_time(toolkit->lib);
-    if (machine_.options.run_paths && !matches_any("/usr/lib* /lib*", folder))
-      add_words(link, {"-Xlinker", "-rpath", "-Xlinker", folder});
+    for (const std::string& lib : toolkit->libs()) {
+      add_words(link, {"-L" + lib});
+      const std::string folder = at_run_time(lib);
+      if (machine_.options.run_paths && !matches_any("/usr/lib* /lib*", folder))
+        add_words(link, {"-Xlinker", "-rpath", "-Xlinker", folder});
+    }
+    add_words(link, {"-lcublas", "-lcublasLt", "-lcudart"});
   }
   if (!links_with_cc) add_words(link, {"-lstdc++"});
   add_words(link, {"-lm", "-ldl", "-lpthread", "-o", sformat("{}/bin/{}/xhpl", link.folder, arch_)});
@@ -151,7 +154,10 @@ Strings BundledBuild::cxx_words() {
   // The residual check must see a NaN.
   if (probe()->defines("__FAST_MATH__") || probe()->macro("__FINITE_MATH_ONLY__") == "1")
     words.emplace_back("-fno-fast-math");
-  if (gpu_ && cuda() != nullptr) append(words, {"-DHPL_WITH_CUDA", "-I" + cuda()->include});
+  if (gpu_ && cuda() != nullptr) {
+    words.emplace_back("-DHPL_WITH_CUDA");
+    append(words, cuda()->include_flags());
+  }
   if (const std::string path = nccl(); !path.empty() && machine_.options.run_paths)
     words.push_back(sformat("-DHPL_NCCL_LIBRARY={:?}", path));
   return words;
@@ -167,7 +173,8 @@ std::optional<Command> BundledBuild::gpu_compile() {
   if (!command.has(kHostCompilerFlags) && !command.environment.has("NVCC_CCBIN") &&
       matches_any("*g++*", base_name(host)))
     add_words(command, {"-ccbin", host});
-  if (cuda() != nullptr && !sysroot().empty()) add_words(command, {"-I" + cuda()->include});
+  if (cuda() != nullptr && (!sysroot().empty() || !cuda()->blas_lib.empty()))
+    add_words(command, cuda()->include_flags());
   if (command.has(kGpuTargetFlags)) return command;
 
   std::vector<int> gpus = machine_.gpus();

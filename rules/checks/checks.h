@@ -71,7 +71,7 @@ Finding link_out_of_sysroot(Replay& replay, const InputProblem& problem, const s
 Finding shared_library_in_static_link(const InputProblem& problem);
 
 // Libraries that the loader misses. The caller fills in the span and the subject.
-Finding not_installed(const MissingLibrary& library);
+Finding not_installed(Replay& replay, const MissingLibrary& library);
 Finding left_to_driver(const MissingLibrary& library);
 Finding not_on_loader_path(Replay& replay, const MissingLibrary& library);
 Finding no_link_to_soname(const MissingLibrary& library);
@@ -109,8 +109,8 @@ Finding carriage_return_in(const std::string& script, const std::string& require
 /// `wanted` is the program that was required as `name`, or an interpreter that it needs.
 Finding required_but_missing(const std::string& name, const std::string& wanted, const std::string& problem);
 Findings check_access_for_others(Root& root, const LoadResult& process);
-Finding no_compiler_at_all();
-Finding no_cross_compiler(const std::string& cc);
+Finding no_compiler_at_all(Machine& machine);
+Finding no_cross_compiler(Machine& machine, const std::string& cc);
 Finding no_sysroot_for(const Processor& processor);
 /// This is only a note, since one waiver file serves every command and every image of a project.
 Finding unused_waiver(const Waiver& waiver);

@@ -3,6 +3,7 @@
 #include "linkcheck/replay/blas_in_use.h"
 #include "rules/checks/checks.h"
 #include "rules/fixes/compile_fixes.h"
+#include "rules/fixes/install_advice.h"
 #include "rules/fixes/stack_choice.h"
 
 namespace rules {
@@ -101,7 +102,7 @@ void report(Replay& replay, Rejection rejection, Stage stage, Findings& findings
                   .candidates = [&replay, rejection] { return fixes_for(replay, rejection); }};
   if (matches_any("-mkl* -qmkl*", flag.text)) {
     finding.label = "only Intel's compilers know this";
-    finding.advice = install_advice(*family_with_id("mkl")) +
+    finding.advice = how_to_install(replay, *family_with_id("mkl")) +
                      "; then link `-lmkl_intel_lp64 -lmkl_gnu_thread -lmkl_core -lgomp`";
   } else if (matches_any("*sm_* *compute_*", flag.text)) {
     finding.advice = "name your GPU with `--gpu sm_NN`; if it is this one, it needs another CUDA release";

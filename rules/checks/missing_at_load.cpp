@@ -1,4 +1,5 @@
 #include "rules/checks/checks.h"
+#include "rules/fixes/install_advice.h"
 
 namespace rules {
 
@@ -26,14 +27,14 @@ void check_interpreter(Replay& replay, Findings& findings) {
   }
 }
 
-Finding not_installed(const MissingLibrary& library) {
+Finding not_installed(Replay& replay, const MissingLibrary& library) {
   const std::string& name = library.search.name;
   const Family* family = family_of_name(name);
   return {.rule = &kMissingAtLoad,
           .cause = family == nullptr ? Cause::UnknownLibrary : Cause::Other,
           .message = sformat("{} needs {}, which is not installed", library.user, name),
           .advice = family != nullptr
-                        ? install_advice(*family)
+                        ? how_to_install_runtime(replay, *family, name)
                         : "install it or load its module; `--search DIR` names more places to look",
           .files = {name}};
 }

@@ -2,6 +2,7 @@
 #include "linkcheck/replay/blas_in_use.h"
 #include "rules/checks/checks.h"
 #include "rules/fixes/compile_fixes.h"
+#include "rules/fixes/install_advice.h"
 #include "rules/fixes/shared_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
@@ -185,13 +186,13 @@ std::string advice_for(Replay& replay, const Group& group) {
   // Of the common libraries, only MKL also has the Fortran routines without their underscore.
   if (group.owner.role == Role::Blas && family == nullptr && blas_routine_of(first.name) == first.name) {
     return sformat("this spelling is MKL's: {}; or call `{}_`, which any BLAS and LAPACK has",
-                   install_advice(*family_with_id("mkl")), first.name);
+                   how_to_install(replay, *family_with_id("mkl")), first.name);
   }
   const std::span<const Family> all = families();
   if (family == nullptr)
     family = find_first(all, [&](const Family& candidate) { return candidate.role == group.owner.role; });
   const std::vector<Provider> installed = replay.providers().of_family(*family, {});
-  if (installed.empty()) return install_advice(*family);
+  if (installed.empty()) return how_to_install(replay, *family);
   if (replay.providers().of_family(*family, {first.name}).empty())
     return sformat("the installed {} in {} lacks `{}`; it needs another build or release", family->name,
                    folder_of(installed[0].path()), first.name);

@@ -1,6 +1,8 @@
 #include "linkcheck/machine/mpi_install.h"
 #include "linkcheck/replay/mpi_in_use.h"
+#include "linkcheck/support/path.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/install_advice.h"
 
 namespace rules {
 
@@ -47,7 +49,8 @@ void check_launcher(Replay& replay, Findings& findings) {
     finding.message =
         sformat("the program uses {}, whose launcher is not found{}", library.family->name,
                 plain.family != nullptr ? sformat("; `mpirun` is {}'s", plain.family->name) : "");
-    finding.advice = has_srun ? "start it with srun" : install_advice(*library.family);
+    finding.advice = has_srun ? "start it with srun"
+                              : how_to_install_runtime(replay, *library.family, base_name(library.path));
     if (!has_srun && find_first(launchers, [](const Launcher& launcher) {
                        return launcher.family == nullptr;
                      }) == nullptr) {

@@ -4,6 +4,7 @@
 #include "rules/checks/checks.h"
 #include "rules/fixes/compile_fixes.h"
 #include "rules/fixes/input_fixes.h"
+#include "rules/fixes/install_advice.h"
 #include "rules/fixes/shared_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
@@ -47,7 +48,7 @@ Fixes add_shared_settings(Replay& replay, const CompileCommand& compile) {
 Strings folders_with(Replay& replay, const std::string& header) {
   Strings folders;
   if (const TreeBuild* tree = replay.build().tree()) folders.push_back(tree->topdir() + "/include");
-  if (const CudaToolkit* toolkit = replay.build().cuda()) folders.push_back(toolkit->include);
+  if (const CudaToolkit* toolkit = replay.build().cuda()) append(folders, toolkit->includes());
   for (const std::string& prefix :
        install_prefixes(replay.machine().root(), replay.options(), replay.build().sysroot()))
     append(folders, {prefix + "/include", prefix + "/include/mkl", prefix + "/include/openblas"});
@@ -112,13 +113,13 @@ Finding missing_header(Replay& replay, const FailedCompile& failed) {
     finding.span = editor.span_of(Setting::MpiIncludes) ? editor.span_of(Setting::MpiIncludes)
                                                         : failed.compile->command.tool.span;
     family = chosen_family(replay, Role::Mpi);
-    if (family == nullptr) family = family_with_id("mpich");
+    if (family == nullptr) family = family_with_id("openmpi");
     if (find_mpi_installs(replay.machine(), replay.build().sysroot(), replay.build().target()).empty())
-      finding.advice = install_advice(*family);
+      finding.advice = how_to_install(replay, *family);
   } else if (family != nullptr) {
     dead = dead_include(replay, failed.compile->command,
                         family->in_cuda_toolkit ? "*cuda*" : sformat("*{}*", family->id));
-    if (folders_with(replay, header).empty()) finding.advice = install_advice(*family);
+    if (folders_with(replay, header).empty()) finding.advice = how_to_install(replay, *family);
   }
   if (dead != nullptr) {
     finding.span = dead->span;

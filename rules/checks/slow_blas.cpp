@@ -1,16 +1,40 @@
 #include "linkcheck/replay/blas_in_use.h"
+#include "linkcheck/subject/bundled_build.h"
 #include "rules/checks/checks.h"
+#include "rules/fixes/install_advice.h"
 
 namespace rules {
 
 const Rule kSlowBlas{
-    "slow-blas", "The reference BLAS is what gets loaded.",
+    "slow-blas", "The reference BLAS is what gets loaded, or a serial one where threads are wanted.",
     "`-lblas` is whichever BLAS the system has. The reference one defines the interface and is not "
-    "tuned; HPL runs at a few percent of the machine's speed.",
+    "tuned; HPL runs at a few percent of the machine's speed. On the RHEL family `-lopenblas` is the serial "
+    "build, and the threaded ones are `-lopenblasp` and `-lopenblaso`.",
     "Install a tuned BLAS, such as OpenBLAS, and link it by its own name.",
     "Tuning HPL.dat or the compiler flags: nearly all the time goes in dgemm."};
 
+namespace {
+
+/// A tree's HPL runs a rank on each core, and so is well served by a serial BLAS.
+void check_blas_threads(Replay& replay, Findings& findings) {
+  const bool wants_threads =
+      dynamic_cast<BundledBuild*>(&replay.build()) != nullptr && !replay.build().gpu_compile();
+  const File* serial = wants_threads ? serial_blas(replay) : nullptr;
+  if (serial == nullptr) return;
+  findings.push_back(
+      {.rule = &kSlowBlas,
+       .severity = Severity::Note,
+       .stage = Stage::Run,
+       .message = sformat("{} is a serial BLAS, so each rank computes on one core", serial->real_path),
+       .advice = "start one rank for each core, as `run` does, or link a threaded build",
+       .files = {serial->real_path},
+       .subject = "serial"});
+}
+
+}  // namespace
+
 void check_blas_speed(Replay& replay, Findings& findings) {
+  check_blas_threads(replay, findings);
   const std::optional<BlasLibrary> found = replay.load() != nullptr ? host_blas(replay) : std::nullopt;
   if (!found) return;
   const BlasLibrary& blas = *found;
@@ -27,7 +51,7 @@ void check_blas_speed(Replay& replay, Findings& findings) {
                   .message = sformat("{} is the reference BLAS, which is many times slower than a tuned one",
                                      blas.file->real_path),
                   .span = blas.span,
-                  .advice = install_advice(*family_with_id("openblas")) + ", and link it",
+                  .advice = how_to_install(replay, *family_with_id("openblas")) + ", and link it",
                   .files = {blas.path}};
   if (replay.link() != nullptr) {
     const std::vector<Provider> tuned = replay.providers().of_role(Role::Blas, calls);

@@ -4,6 +4,7 @@
 #include "linkcheck/machine/mpi_install.h"
 #include "rules/checks/checks.h"
 #include "rules/fixes/compile_fixes.h"
+#include "rules/fixes/install_advice.h"
 #include "rules/fixes/stack_choice.h"
 
 namespace rules {
@@ -114,14 +115,13 @@ void check_tool(Replay& replay, const BuildTool& tool, Findings& findings) {
       !matches_any("g77 f77", base_name(word.text)))
     return;
 
-  const std::string package = package_of_tool(base_name(driver.command.tool.text));
+  const std::string advice = how_to_install_tool(replay.machine(), base_name(driver.command.tool.text));
   Finding finding{.rule = &kToolMissing,
                   .stage = Stage::Make,
                   .message = sformat("{} is `{}`, which does not exist", tool.variable, word.text),
                   .span = word.span,
                   .label = word.text.contains('/') ? "no such program" : "not on PATH",
-                  .advice = package.empty() ? "load its module, or name a tool that is installed"
-                                            : "load its module, or install " + package,
+                  .advice = advice.empty() ? "load its module, or name a tool that is installed" : advice,
                   .files = {word.text},
                   .subject = tool.variable,
                   .candidates = [&replay, &tool] { return replacements(replay, tool); }};
@@ -146,7 +146,7 @@ void check_cuda_toolkit(Replay& replay, Findings& findings) {
                          describe(build.target())),
       .span = askers.empty() ? Span() : askers[0]->span,
       .label = "this asks for the GPU",
-      .advice = "load CUDA's module, install the toolkit, or name it with `--cuda DIR`",
+      .advice = "name one with `--cuda DIR`, or " + how_to_install(replay, *family_with_id("cudart")),
       .subject = "CUDA"};
   const Processor* processor = processor_of(build.target());
   for (const CudaToolkit& toolkit : find_cuda_toolkits(replay.machine(), {}, host_target(), {})) {
@@ -170,21 +170,31 @@ void check_tools(Replay& replay, Findings& findings) {
   check_cuda_toolkit(replay, findings);
 }
 
-Finding no_cross_compiler(const std::string& cc) {
+Finding no_cross_compiler(Machine& machine, const std::string& cc) {
+  const std::string advice = how_to_install_tool(machine, base_name(cc));
   return {.rule = &kToolMissing,
           .stage = Stage::Make,
           .message = sformat("the cross compiler {} is not installed", cc),
-          .advice = sformat("apt-get install {} qemu-user", package_of_tool(cc))};
+          .advice = (advice.empty() ? "install it" : advice) + "; the smoke run also needs qemu-user"};
 }
 
 /// With no compiler nothing else can be tried, so all that a bare machine lacks is named at once.
-Finding no_compiler_at_all() {
+Finding no_compiler_at_all(Machine& machine) {
+  const Distribution system = Distribution::of(machine.root());
+  const Supply& blas = family_with_id("openblas")->supply;
+  Strings packages;
+  for (const Supply* supply :
+       {supply_of_tool("g++"), supply_of_tool("make"), &family_with_id("openmpi")->supply, &blas}) {
+    packages.emplace_back(packages_for(system, supply->to_build));
+  }
+  const std::string installing =
+      system.kind == Distribution::Kind::Unknown
+          ? "install them"
+          : sformat("run `{}`", install_command(system, join(packages), blas.repository));
   return {.rule = &kToolMissing,
           .stage = Stage::Make,
           .message = "neither a C compiler nor an MPI wrapper is installed",
-          .advice = sformat("load the modules of a compiler, an MPI and a BLAS; or, on Debian or Ubuntu: "
-                            "apt-get install g++ make {} {}",
-                            family_with_id("openmpi")->debian, family_with_id("openblas")->debian)};
+          .advice = "load the modules of a C++ compiler, an MPI and a BLAS, or " + installing};
 }
 
 Finding missing_in_makefile(Replay& replay, const MakeFault& fault) {

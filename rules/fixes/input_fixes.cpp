@@ -1,6 +1,7 @@
 #include "rules/fixes/input_fixes.h"
 #include "linkcheck/replay/blas_in_use.h"
 #include "linkcheck/support/path.h"
+#include "rules/fixes/install_advice.h"
 #include "rules/fixes/shared_fixes.h"
 #include "rules/fixes/stack_choice.h"
 
@@ -170,7 +171,7 @@ std::string how_to_get(Replay& replay, const InputProblem& problem) {
   if (const Family* chosen = family->id == "reference" ? chosen_family(replay, Role::Blas) : nullptr)
     family = chosen;
   const std::vector<Provider> installed = replay.providers().of_family(*family, {});
-  if (installed.empty()) return install_advice(*family);
+  if (installed.empty()) return how_to_install(replay, *family);
   return sformat("{} is installed without this file; link {}", family->name, installed[0].path());
 }
 

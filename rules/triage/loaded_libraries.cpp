@@ -42,7 +42,7 @@ Finding explain(Replay& replay, const MissingLibrary& library) {
     case Reason::NotInstalled:
       break;
   }
-  return not_installed(library);
+  return not_installed(replay, library);
 }
 
 /// The libraries of one folder are missed for one reason, and so are those of one package.

@@ -103,7 +103,8 @@ TEST_F(LinkCommand, NvccLinksMklsDstevr) {
 TEST_F(LinkCommand, WithNoProviderThePackageIsNamed) {
   object("t.o", "void dstevr(void), magma_init(void); int main(void) { dstevr(); magma_init(); return 0; }");
   const Diagnosis diagnosis = expect_broken("gcc t.o", "missing-library missing-library");
-  EXPECT_THAT(diagnosis.text, testing::AllOf(HasSubstr("mkl-devel"), HasSubstr("libmagma-dev")));
+  EXPECT_THAT(diagnosis.text,
+              testing::AllOf(HasSubstr("apt-get install libmkl-dev"), HasSubstr("libmagma-dev")));
 }
 
 TEST_F(LinkCommand, StaticMklInTheWrongOrder) {

@@ -66,9 +66,10 @@ RANLIB       = echo
 }
 
 /// Empty if a cross build has all that it needs.
-Findings missing_for_cross_build(const Options& options, const Processor& processor, const std::string& cc) {
+Findings missing_for_cross_build(Machine& machine, const Processor& processor, const std::string& cc) {
+  const Options& options = machine.options;
   Findings missing;
-  if (!find_program(cc, options.environment)) missing.push_back(no_cross_compiler(cc));
+  if (!find_program(cc, options.environment)) missing.push_back(no_cross_compiler(machine, cc));
   if (options.sysroot.empty()) missing.push_back(no_sysroot_for(processor));
   return missing;
 }
@@ -130,7 +131,7 @@ Result write_make_arch(Machine& machine, const std::string& name) {
   Skeleton skeleton{.cc = options.cc};
   if (cross) {
     if (skeleton.cc.empty()) skeleton.cc = sformat("{}-gcc", processor->triplet);
-    if (Findings missing = missing_for_cross_build(options, *processor, skeleton.cc); !missing.empty())
+    if (Findings missing = missing_for_cross_build(machine, *processor, skeleton.cc); !missing.empty())
       return {.report = {.findings = missing}, .failure = file + " was not written"};
     skeleton.archiver = sformat("{}-ar", processor->triplet);
     skeleton.flags.push_back("--sysroot=" + options.sysroot);
@@ -140,12 +141,15 @@ Result write_make_arch(Machine& machine, const std::string& name) {
                   : installs.empty()                        ? "gcc"
                                                             : installs[0].wrapper;
     if (!find_program(skeleton.cc, options.environment))
-      return {.report = {.findings = {no_compiler_at_all()}}, .failure = file + " was not written"};
+      return {.report = {.findings = {no_compiler_at_all(machine)}}, .failure = file + " was not written"};
   }
   const bool toolkit_in_sysroot = cross && !find_cuda_toolkits(machine, options.sysroot, target, {}).empty();
   if (to_upper(name).contains("CUDA") || !options.cuda.empty() || toolkit_in_sysroot)
     ask_for_gpu(machine, skeleton);
-  if (!options.cuda.empty()) skeleton.flags.push_back("-I" + options.cuda + "/include");
+  if (!options.cuda.empty()) {
+    const std::vector<CudaToolkit> named = find_cuda_toolkits(machine, options.sysroot, target, {});
+    skeleton.flags.push_back(sformat("-I{}/include", named.empty() ? options.cuda : named[0].home));
+  }
 
   Subject subject{.kind = Subject::Kind::MakeArch, .path = join_path(options.folder, file)};
   subject.sources.add({file, subject.path, text_of(name, skeleton)});

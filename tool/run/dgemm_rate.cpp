@@ -19,7 +19,10 @@ DgemmProbe run_dgemm_probe(BenchmarkBuild& build, const Placement& placement, st
   append(compile, {"-DDGEMM=" + dgemm, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-c",
                    shared_data_folder() + "/dgemm_rate.c", "-o", program + ".o"});
   if (dgemm.starts_with("cblas_")) compile.emplace_back("-DDGEMM_IS_CBLAS");
-  if (on_gpu && hpl.cuda() != nullptr) append(compile, {"-DON_GPU", "-I" + hpl.cuda()->include});
+  if (on_gpu && hpl.cuda() != nullptr) {
+    compile.emplace_back("-DON_GPU");
+    append(compile, hpl.cuda()->include_flags());
+  }
   const std::string where = build.machine.toolchain.working_folder(hpl.link()->folder);
   build.folder().run_all({{"compiling the DGEMM probe", compile, where, hpl.link()->environment}});
   build.folder().run_all({{"linking the DGEMM probe", hpl.link_words({program + ".o"}, program), where,

@@ -41,6 +41,21 @@ Strings hydra_words(const std::string& launcher, const Placement& placement) {
   return words;
 }
 
+Strings pals_words(const std::string& launcher, const Placement& placement) {
+  // Without a depth, PALS binds all the threads of a rank to one core.
+  Strings words{launcher,
+                "-n",
+                std::to_string(placement.ranks),
+                "--ppn",
+                std::to_string(placement.ranks_on_node()),
+                "--depth",
+                std::to_string(placement.threads),
+                "--cpu-bind",
+                "depth"};
+  if (!placement.hostfile.empty()) append(words, {"--hostfile", placement.hostfile});
+  return words;
+}
+
 /// Adds the options that the user's launcher command leaves out, where their defaults would be wrong.
 Strings complete_users_launcher(Strings words, Machine& machine, const Family* family,
                                 const Placement& placement) {
@@ -83,6 +98,7 @@ Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool e
         family != nullptr ? sformat(" of {}", family->name) : ""));
   }
   if (launcher->family == nullptr) return {launcher->path, "-n", std::to_string(placement.ranks)};
+  if (is_pals(launcher->path)) return pals_words(launcher->path, placement);
   return launcher->family->id == "openmpi" ? open_mpi_words(launcher->path, placement)
                                            : hydra_words(launcher->path, placement);
 }
@@ -113,6 +129,20 @@ Strings emulator_words(BenchmarkBuild& build) {
   return {*emulator,        "-L",
           sysroot,          sysroot + replay.loader().files().root().resolve(interpreter).path,
           "--library-path", libraries};
+}
+
+/// By default MVAPICH binds each rank to one core, where all its threads would then run.
+Strings settings_for_threads(Replay& replay) {
+  Strings settings;
+  for (const MpiLibrary& library : mpi_libraries(replay)) {
+    for (const char* name : {"MV2_ENABLE_AFFINITY", "MVP_ENABLE_AFFINITY"}) {
+      if (!replay.options().environment.has(name) &&
+          find_text(replay.files().open(library.path).bytes, name) != std::string_view::npos) {
+        add_once(settings, sformat("{}=0", name));
+      }
+    }
+  }
+  return settings;
 }
 
 /// With --no-rpath the libraries are found through the environment.
@@ -151,6 +181,7 @@ Launch::Launch(BenchmarkBuild& build, const Placement& placement, const Strings&
   words_.emplace_back("env");
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"})
     words_.push_back(sformat("{}={}", name, placement.threads));
+  if (placement.threads > 1) append(words_, settings_for_threads(build.replay()));
   if (placement.bind_now) words_.emplace_back("LD_BIND_NOW=1");
   if (emulated) {
     words_.emplace_back("UCX_TLS=posix,self");  // The other transports fail under qemu.

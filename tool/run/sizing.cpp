@@ -6,6 +6,7 @@
 
 #include "hpl/lu/plan.h"
 #include "linkcheck/machine/hardware.h"
+#include "linkcheck/replay/blas_in_use.h"
 #include "linkcheck/support/error.h"
 #include "tool/run/slurm.h"
 
@@ -125,10 +126,11 @@ Placement choose_placement(BenchmarkBuild& build, int ranks) {
                         ? std::min(usable_cores(), allocation->processors)
                         : usable_cores();
   // The bundled solver overlaps its panels with threads; netlib's is at its best with a rank on each core.
-  const int per_node = build.uses_gpu()            ? build.machine.local_gpu_count()
-                       : run.threads > 0           ? cores / run.threads
-                       : build.is_bundled_solver() ? std::min(memory_domains(), cores)
-                                                   : cores;
+  const bool uses_threads = build.is_bundled_solver() && serial_blas(build.replay()) == nullptr;
+  const int per_node = build.uses_gpu()  ? build.machine.local_gpu_count()
+                       : run.threads > 0 ? cores / run.threads
+                       : uses_threads    ? std::min(memory_domains(), cores)
+                                         : cores;
   const int requested = requested_ranks(build.arguments);
   placement.ranks = requested > 0 ? requested : ranks > 0 ? ranks : placement.nodes * std::max(per_node, 1);
   const int on_each = placement.ranks_on_node();
