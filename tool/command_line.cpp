@@ -1,6 +1,7 @@
 #include "tool/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <climits>
 #include <filesystem>
 
 #include "linkcheck/knowledge/cuda.h"
@@ -224,22 +225,50 @@ class CommandLine {
   void add_run_options(CLI::App* app) {
     RunSettings& run = arguments_.run;
     CLI::Option* dat = app->add_option("--dat", run.dat, "Use this HPL.dat")->check(CLI::ExistingFile);
+    CLI::Option* size = app->add_option("--n", run.size, "The order of the matrix")
+                            ->check(CLI::Range(1, INT_MAX).description(""))
+                            ->excludes(dat);
+    app->add_option("--nb", run.block_size, "The block size")
+        ->check(CLI::Range(1, INT_MAX).description(""))
+        ->excludes(dat);
+    app->add_option_function<std::string>(
+           "--grid", [this](const std::string& text) { take_grid(text); }, "The process grid, such as 2x4")
+        ->type_name("PxQ")
+        ->excludes(dat);
     add_share(app, "--memory", run.memory_share, "The share of free memory to fill, such as 80%")
-        ->excludes(dat);
+        ->excludes(dat, size);
     add_duration(app, "--time", run.time, "Size the run to take about this long, such as 60s or 10m")
-        ->excludes(dat);
+        ->excludes(dat, size);
     add_duration(app, "--time-limit", run.time_limit, "End the run, as failed, after this long");
     app->add_option("--nodes", run.nodes, "How many nodes to use")->check(CLI::PositiveNumber);
     app->add_option("--hostfile", run.hostfile, "The nodes, one to a line")->check(CLI::ExistingFile);
     app->add_option("--ranks", run.ranks, "How many ranks in all")->check(CLI::PositiveNumber);
     app->add_option("--threads", run.threads, "How many threads for each rank")->check(CLI::PositiveNumber);
+    app->add_option("--gpus-per-node", run.gpus_per_node, "How many GPUs to ask for and use on each node")
+        ->check(CLI::PositiveNumber);
     app->add_option("--min-gflops", run.min_gflops, "Fail if any test is below this rate")
         ->check(CLI::PositiveNumber);
     app->add_option("--fp64", run.fp64, "Emulated is faster on a GPU, and not valid for the TOP500")
         ->check(CLI::IsMember({"native", "emulated"}));
-    app->add_flag("--dry-run", run.dry_run, "Print the HPL.dat and the command");
-    app->add_flag("--sbatch", run.sbatch, "Print a Slurm batch script");
+    app->add_flag("--dry-run", run.dry_run, "Print the HPL.dat and the command, and start nothing");
+    CLI::Option* sbatch = app->add_flag("--sbatch", run.sbatch, "Print a Slurm batch script");
+    app->add_option("--sbatch-option", run.sbatch_options,
+                    "One more option for that script, such as a partition")
+        ->type_name("OPTION")
+        ->allow_extra_args(false)
+        ->needs(sbatch);
     app->add_flag("--here", run.here, "Run on this host although it has a scheduler");
+  }
+
+  void take_grid(const std::string& text) {
+    const Strings sides = split(to_lower(text), 'x');
+    const auto is_side = [](const std::string& side) {
+      return side.size() <= 4 && std::ranges::all_of(side, is_digit) && leading_number(side) > 0;
+    };
+    if (sides.size() != 2 || !std::ranges::all_of(sides, is_side))
+      throw Error(sformat("--grid: `{}` is not a grid such as 2x4", text));
+    arguments_.run.grid_rows = std::stoi(sides[0]);
+    arguments_.run.grid_columns = std::stoi(sides[1]);
   }
 
   /// In `check --tree ./xhpl` the word after the option is the program.

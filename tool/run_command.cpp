@@ -29,7 +29,9 @@ void refuse_login_node(const Arguments& arguments) {
       "--sbatch for a batch script, or --here to fill its memory anyway");
 }
 
-void refuse_impossible_emulation(const BenchmarkBuild& build) {
+void refuse_options_for_gpus(const BenchmarkBuild& build) {
+  if (build.arguments.run.gpus_per_node > 0 && !build.uses_gpu())
+    throw Error("--gpus-per-node was given, but this benchmark does not use a GPU");
   if (!build.arguments.run.emulates_fp64() || (build.uses_gpu() && build.is_bundled_solver())) return;
   throw Error("--fp64=emulated needs the bundled solver, built for a GPU");
 }
@@ -37,10 +39,11 @@ void refuse_impossible_emulation(const BenchmarkBuild& build) {
 void refuse_wrong_hardware(BenchmarkBuild& build) {
   if (!runs_on_this_machine(build.replay().link()->target))
     throw Error("this xhpl is for another processor, and an emulated rate means nothing; run it there");
-  if (build.uses_gpu() && build.machine.local_gpu_count() == 0)
-    throw Error(
-        "this benchmark computes on a GPU, and this machine has none; run it on a GPU node, or give "
-        "--sbatch");
+  if (build.uses_gpu() && build.machine.local_gpu_count() == 0 && !may_leave_this_node(build.arguments)) {
+    const bool hidden = build.machine.options.environment.has("CUDA_VISIBLE_DEVICES");
+    throw Error(sformat("this benchmark computes on a GPU, and {}; run it on a GPU node, or give --sbatch",
+                        hidden ? "CUDA_VISIBLE_DEVICES leaves it none" : "this machine has none"));
+  }
   if (!build.uses_gpu() && build.arguments.build.require_gpu)
     throw Error("--require-gpu was given, but this benchmark does not use a GPU");
 }
@@ -68,8 +71,13 @@ class BenchmarkRun {
     if (build_.is_sound()) plan();
     if (!build_.is_sound()) return;
     const Launch launch(build_, placement_, program());
-    if (!settings_.dry_run) update_program();
-    if (!settings_.dry_run || settings_.time.count() > 0) adjust_to_probe();
+    if (!settings_.dry_run) {
+      update_program();
+      adjust_to_probe();
+    } else if (settings_.time.count() > 0) {
+      workload_.remarks.emplace_back(
+          "a dry run measures no rate, so this N is the most that --time may choose");
+    }
     if (!build_.is_sound()) return;
     const std::string dat =
         users_dat_ ? users_dat_->text_to_run() : hpl_dat_for(workload_.problem, workload_.repeats);
@@ -89,6 +97,8 @@ class BenchmarkRun {
     placement_ = choose_placement(build_, users_dat_ ? users_dat_->ranks() : 0);
     if (users_dat_) {
       users_dat_->check(build_, limits_of(build_, placement_, memory_, nullptr));
+    } else if (settings_.size > 0) {
+      workload_ = size_as_given(build_, placement_, limits_of(build_, placement_, memory_, nullptr));
     } else {
       workload_ = size_by_memory(build_, placement_, memory_);
     }
@@ -146,7 +156,7 @@ int run_command(const Arguments& arguments) {
     throw Error(sformat("run sizes and judges only HPL; for {}, use `hpl-doctor build`", layout.name));
   refuse_login_node(arguments);
   BenchmarkBuild build(arguments);
-  if (build.is_sound()) refuse_impossible_emulation(build);
+  if (build.is_sound()) refuse_options_for_gpus(build);
   if (build.is_sound() && arguments.run.sbatch) {
     print(stdout, batch_script(build));
     return kClean;

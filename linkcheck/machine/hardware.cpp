@@ -6,6 +6,7 @@
 #include <set>
 
 #include "hpl/core/memory_limit.h"
+#include "linkcheck/support/files.h"
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -61,18 +62,6 @@ int memory_domains() {
     }
   }
   return std::max(static_cast<int>(domains.size()), 1);
-}
-
-std::uint64_t free_gpu_memory(Machine& machine) {
-  const Outcome& answer =
-      machine.toolchain.ask({"nvidia-smi", "--query-gpu=memory.free", "--format=csv,noheader,nounits"},
-                            Command::context({}, machine.options.environment));
-  std::uint64_t least = 0;
-  for (const std::string& word : split_blanks(answer.output)) {
-    const std::uint64_t bytes = static_cast<std::uint64_t>(leading_number(word)) << 20;
-    least = least == 0 ? bytes : std::min(least, bytes);
-  }
-  return least;
 }
 
 }  // namespace linkcheck

@@ -1,10 +1,6 @@
 // What this process may use of this machine, after affinity masks and cgroup limits.
 #pragma once
 
-#include <cstdint>
-
-#include "linkcheck/machine/machine.h"
-
 namespace linkcheck {
 
 int usable_processors();
@@ -12,8 +8,5 @@ int usable_processors();
 int usable_cores();
 /// Counts the NUMA nodes that have usable cores.
 int memory_domains();
-
-/// The free bytes of the GPU that has the fewest.
-std::uint64_t free_gpu_memory(Machine& machine);
 
 }  // namespace linkcheck

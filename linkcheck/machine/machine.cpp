@@ -1,6 +1,5 @@
 #include "linkcheck/machine/machine.h"
 
-#include "linkcheck/knowledge/cuda.h"
 #include "linkcheck/support/parallel.h"
 
 namespace linkcheck {
@@ -43,20 +42,10 @@ std::vector<std::shared_ptr<const Preprocessed>> Machine::preprocess(
 const Machine::Gpu& Machine::gpu() {
   if (gpu_) return *gpu_;
   Gpu& gpu = gpu_.emplace(Gpu{});
-  // Loading the driver ourselves is not open to a static program.
-  const bool has_driver =
-      options.sysroot.empty() && (root().exists("/dev/nvidiactl") || root().exists("/dev/dxg"));
-  if (has_driver) {
-    const Outcome& answer =
-        toolchain.ask({"nvidia-smi", "--query-gpu=compute_cap,driver_version", "--format=csv,noheader"},
-                      Command::context({}, options.environment));
-    for (const std::string& line : split(answer.output, '\n')) {
-      const Strings fields = split(line, ',');
-      if (fields.size() != 2 || parse_sm(fields[0]) == 0) continue;
-      add_once(gpu.sms, parse_sm(fields[0]));
-      gpu.driver = trim(fields[1]);
-      ++gpu.local_count;
-    }
+  if (options.sysroot.empty()) gpu.local = visible_gpus(toolchain, options.environment);
+  for (const LocalGpu& local : gpu.local) {
+    if (local.sm != 0) add_once(gpu.sms, local.sm);
+    gpu.driver = local.driver;
   }
   if (!options.gpus.empty()) gpu.sms = options.gpus;
   if (!options.driver.empty()) gpu.driver = options.driver;

@@ -7,6 +7,7 @@
 
 #include "linkcheck/driver/preprocess.h"
 #include "linkcheck/load/loader.h"
+#include "linkcheck/machine/gpus.h"
 #include "linkcheck/machine/options.h"
 
 namespace linkcheck {
@@ -21,6 +22,8 @@ struct RunSystem {
   Loader loader;
   /// Further folders known to hold libraries.
   Strings library_folders;
+  /// Whether this is a container that NVIDIA's runtime will start, which enables cuda-compat by itself.
+  bool under_nvidia_runtime = false;
 };
 
 /// Without an emulator.
@@ -45,13 +48,14 @@ class Machine {
   /// From the options, else from this machine; empty if neither tells.
   const std::vector<int>& gpus() { return gpu().sms; }
   const std::string& driver() { return gpu().driver; }
-  int local_gpu_count() { return gpu().local_count; }
+  const std::vector<LocalGpu>& local_gpus() { return gpu().local; }
+  int local_gpu_count() { return static_cast<int>(local_gpus().size()); }
 
  private:
   struct Gpu {
     std::vector<int> sms;
     std::string driver;
-    int local_count = 0;
+    std::vector<LocalGpu> local;
   };
   const Gpu& gpu();
 

@@ -36,6 +36,12 @@ struct RunSettings {
   int nodes = 0;
   int ranks = 0;
   int threads = 0;
+  int gpus_per_node = 0;
+  int size = 0;  ///< N. This and the next three are zero unless they are given.
+  int block_size = 0;
+  int grid_rows = 0;
+  int grid_columns = 0;
+  Strings sbatch_options;
   double min_gflops = 0;
   bool dry_run = false;
   bool sbatch = false;

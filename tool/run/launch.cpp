@@ -57,7 +57,7 @@ Strings pals_words(const std::string& launcher, const Placement& placement) {
 }
 
 /// Adds the options that the user's launcher command leaves out, where their defaults would be wrong.
-Strings complete_users_launcher(Strings words, Machine& machine, const Family* family,
+Strings complete_users_launcher(Strings words, BenchmarkBuild& build, const Family* family,
                                 const Placement& placement) {
   const auto gives = [&](std::string_view options) {
     return std::ranges::any_of(words, [&](const std::string& word) { return matches_any(options, word); });
@@ -65,7 +65,12 @@ Strings complete_users_launcher(Strings words, Machine& machine, const Family* f
   if (!gives(kRankCountOptions)) append(words, {"-n", std::to_string(placement.ranks)});
   if (base_name(words[0]) != "srun") return words;
   if (!gives("-c -c[0-9]* --cpus-per-*")) words.push_back(sformat("--cpus-per-task={}", placement.threads));
-  if (!gives("--mpi --mpi=*")) add_mpi_plugin(machine, family, words);
+  if (!gives("--mpi --mpi=*")) add_mpi_plugin(build.machine, family, words);
+  if (placement.nodes > 1 && !gives("-N -N[0-9]* --nodes --nodes=* --ntasks-per-*"))
+    words.push_back(sformat("--nodes={}", placement.nodes));
+  if (const std::string gpus = gpu_request(build.arguments, placement);
+      !gpus.empty() && !gives("-G* --gpus* --gres --gres=*"))
+    words.push_back("--gres=" + gpus);
   return words;
 }
 
@@ -74,10 +79,10 @@ Strings launcher_words(BenchmarkBuild& build, const Placement& placement, bool e
   const std::vector<MpiLibrary> libraries = mpi_libraries(build.replay());
   const Family* family = libraries.empty() ? nullptr : libraries[0].family;
   if (Strings words = split_quoted(build.arguments.build.launcher); !words.empty())
-    return complete_users_launcher(std::move(words), build.machine, family, placement);
+    return complete_users_launcher(std::move(words), build, family, placement);
   if (const std::optional<Allocation> allocation = Allocation::of(environment);
-      allocation && !emulated && placement.hostfile.empty() && find_program("srun", environment)) {
-    return srun_words(build.machine, *allocation, family, placement);
+      allocation && !emulated && placement.hostfile.empty() && srun_can_start(build.machine, family)) {
+    return srun_words(build, *allocation, family, placement);
   }
 
   // The right launcher most likely lies beside the compiler wrapper. Ranks under qemu are started by this
@@ -176,6 +181,12 @@ Launch::Launch(BenchmarkBuild& build, const Placement& placement, const Strings&
     : environment_(build.machine.options.environment) {
   const bool emulated = !runs_on_this_machine(build.replay().link()->target);
   words_ = launcher_words(build, placement, emulated);
+  launcher_ = words_.front();
+  // In an allocation mpirun starts its daemons with srun, and the ranks get the GPUs of that step.
+  if (const std::string gpus = gpu_request(build.arguments, placement);
+      !gpus.empty() && Allocation::of(environment_) && base_name(launcher_) != "srun") {
+    words_.insert(words_.begin(), {"env", "SLURM_GRES=" + gpus});
+  }
   // The program is started through env, since each launcher has its own way of passing variables to other
   // nodes.
   words_.emplace_back("env");

@@ -16,6 +16,7 @@ struct Placement {
   int ranks = 1;
   int nodes = 1;
   int threads = 1;
+  int gpus = 0;  ///< How many are used on each node; 0 if none is, or if that is not known.
   bool bind_to_cores = false;
   /// Makes the loader resolve every symbol at the start, and not at its first call.
   bool bind_now = false;
@@ -34,7 +35,7 @@ class Launch {
   Launch(BenchmarkBuild& build, const Placement& placement, const Strings& program);
 
   const Strings& words() const { return words_; }
-  const std::string& launcher() const { return words_.front(); }
+  const std::string& launcher() const { return launcher_; }
 
   Outcome start(const std::string& folder, std::chrono::seconds time_limit,
                 const std::function<void(std::string_view)>& on_output) const;
@@ -45,6 +46,7 @@ class Launch {
 
  private:
   Strings words_;
+  std::string launcher_;
   Environment environment_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "hpl/lu/plan.h"
@@ -50,22 +51,35 @@ int count_nodes(const Arguments& arguments, const std::optional<Allocation>& all
                       run.hostfile.empty() ? "the allocation" : run.hostfile, available));
 }
 
-/// The number of ranks that the user asked for in either way, or 0.
-int requested_ranks(const Arguments& arguments) {
-  const int ranks = arguments.run.ranks;
-  const int launched = ranks_in_launcher(arguments.build.launcher).value_or(ranks);
-  if (ranks > 0 && ranks != launched)
-    throw Error(sformat("--ranks asks for {}, but --launcher starts {}", ranks, launched));
-  return launched;
+/// The GPUs that each node offers; 0 if that cannot be told from here.
+int gpus_on_node(BenchmarkBuild& build, const std::optional<Allocation>& allocation) {
+  const int asked = build.arguments.run.gpus_per_node;
+  const int visible = build.machine.local_gpu_count();
+  const int allotted = allocation ? allocation->gpus : 0;
+  if (allotted > 0 && asked > allotted)
+    throw Error(sformat("--gpus-per-node asks for {}, but the allocation has only {}", asked, allotted));
+  if (asked > visible && !may_leave_this_node(build.arguments))
+    throw Error(sformat("--gpus-per-node asks for {}, but CUDA sees only {} here", asked, visible));
+  if (asked > 0) return asked;
+  // The shell of salloc may see all the GPUs of a node, or those of the login node.
+  return allotted > 0 && visible > 0 ? std::min(allotted, visible) : std::max(allotted, visible);
 }
 
 bool is_in_gpu_memory(const BenchmarkBuild& build) { return build.uses_gpu() && build.is_bundled_solver(); }
 
-/// The memory of one node that can hold the matrix, given that the host has `host_bytes` for us.
+bool gpus_use_host_memory(BenchmarkBuild& build) {
+  return std::ranges::any_of(build.machine.local_gpus(), &LocalGpu::uses_host_memory);
+}
+
+/// The memory of one node that can hold the matrix, given that the host has `host_bytes` for us. It is 0 if
+/// that is in GPUs that do not tell theirs, or that are on other nodes.
 std::uint64_t memory_of_node(BenchmarkBuild& build, const Placement& placement, std::uint64_t host_bytes) {
-  if (is_in_gpu_memory(build)) {
-    const int gpus = std::min(build.machine.local_gpu_count(), placement.ranks_on_node());
-    return free_gpu_memory(build.machine) * static_cast<std::uint64_t>(gpus);
+  if (is_in_gpu_memory(build) && !gpus_use_host_memory(build)) {
+    // Ranks take the devices in CUDA's order.
+    auto used = build.machine.local_gpus() | std::views::take(placement.gpus);
+    if (used.empty()) return 0;
+    return std::ranges::min(used, {}, &LocalGpu::free_bytes).free_bytes *
+           static_cast<std::uint64_t>(placement.gpus);
   }
   const std::uint64_t allotted =
       Allocation::of(build.machine.options.environment).value_or(Allocation{}).memory;
@@ -88,8 +102,8 @@ std::uint64_t memory_of_rank(BenchmarkBuild& build, const Placement& placement,
   return std::min(share, memory.process_bytes - mapped);
 }
 
-double default_share(const BenchmarkBuild& build, int ranks) {
-  if (!is_in_gpu_memory(build)) return kHostShare;
+double default_share(BenchmarkBuild& build, int ranks) {
+  if (!is_in_gpu_memory(build) || gpus_use_host_memory(build)) return kHostShare;
   if (!build.arguments.run.emulates_fp64()) return kGpuShare;
   return ranks == 1 ? kEmulatingGpuShare : kEmulatingGridShare;
 }
@@ -101,6 +115,16 @@ hpl::GridShape grid_for(int ranks) {
     if (ranks % p == 0) rows = p;
   }
   return {rows, ranks / rows};
+}
+
+/// The problem without its size.
+Problem shape_of_problem(BenchmarkBuild& build, int ranks) {
+  const RunSettings& run = build.arguments.run;
+  const GpuFork* fork = build.gpu_fork();
+  const int usual_block_size = fork != nullptr ? fork->block_size : build.uses_gpu() ? 1024 : 256;
+  const hpl::GridShape grid =
+      run.grid_rows > 0 ? hpl::GridShape{run.grid_rows, run.grid_columns} : grid_for(ranks);
+  return {0, run.block_size > 0 ? run.block_size : usual_block_size, grid.p, grid.q};
 }
 
 std::int64_t whole_blocks(double order, int block_size) {
@@ -118,6 +142,25 @@ bool includes_this_node(const DgemmProbe& probe) {
 
 }  // namespace
 
+int requested_ranks(const Arguments& arguments) {
+  const RunSettings& run = arguments.run;
+  const int in_grid = run.grid_rows * run.grid_columns;
+  if (run.ranks > 0 && in_grid > 0 && run.ranks != in_grid)
+    throw Error(sformat("--ranks asks for {}, but --grid has {}", run.ranks, in_grid));
+  const int ranks = std::max(run.ranks, in_grid);
+  const int launched = ranks_in_launcher(arguments.build.launcher).value_or(ranks);
+  if (ranks > 0 && ranks != launched) {
+    throw Error(sformat("{} asks for {}, but --launcher starts {}", run.ranks > 0 ? "--ranks" : "--grid",
+                        ranks, launched));
+  }
+  return launched;
+}
+
+bool may_leave_this_node(const Arguments& arguments) {
+  return !arguments.build.launcher.empty() || !arguments.run.hostfile.empty() ||
+         Allocation::of(arguments.options.environment);
+}
+
 Placement choose_placement(BenchmarkBuild& build, int ranks) {
   const RunSettings& run = build.arguments.run;
   const std::optional<Allocation> allocation = Allocation::of(build.machine.options.environment);
@@ -125,15 +168,19 @@ Placement choose_placement(BenchmarkBuild& build, int ranks) {
   const int cores = allocation && allocation->processors > 0
                         ? std::min(usable_cores(), allocation->processors)
                         : usable_cores();
+  const int gpus = build.uses_gpu() ? gpus_on_node(build, allocation) : 0;
   // The bundled solver overlaps its panels with threads; netlib's is at its best with a rank on each core.
   const bool uses_threads = build.is_bundled_solver() && serial_blas(build.replay()) == nullptr;
-  const int per_node = build.uses_gpu()  ? build.machine.local_gpu_count()
+  const int per_node = build.uses_gpu()  ? gpus
                        : run.threads > 0 ? cores / run.threads
                        : uses_threads    ? std::min(memory_domains(), cores)
                                          : cores;
   const int requested = requested_ranks(build.arguments);
   placement.ranks = requested > 0 ? requested : ranks > 0 ? ranks : placement.nodes * std::max(per_node, 1);
   const int on_each = placement.ranks_on_node();
+  if (build.uses_gpu() && gpus == 0 && requested == 0 && ranks == 0)
+    throw Error("this host has no GPU to size the run by; give --gpus-per-node or --ranks, or --sbatch");
+  if (build.uses_gpu()) placement.gpus = gpus > 0 ? std::min(gpus, on_each) : on_each;
   // Launchers fill one node after another, so 5 ranks that are offered 4 nodes take only 3.
   placement.nodes = (placement.ranks + on_each - 1) / on_each;
   placement.threads = run.threads > 0 ? run.threads : std::max(cores / on_each, 1);
@@ -154,10 +201,9 @@ void require_planned_nodes(const Placement& placement, const DgemmProbe& probe) 
 RunLimits limits_of(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory,
                     const DgemmProbe* probe) {
   const bool own_launcher = !build.arguments.build.launcher.empty();
-  const bool may_leave =
-      own_launcher || !placement.hostfile.empty() || Allocation::of(build.machine.options.environment);
   // The limits of a shell on a login node say nothing about the nodes that it starts ranks on.
-  const bool our_limits_hold = !may_leave || (probe != nullptr && includes_this_node(*probe));
+  const bool our_limits_hold =
+      !may_leave_this_node(build.arguments) || (probe != nullptr && includes_this_node(*probe));
   const int unseen_nodes = own_launcher ? 0 : placement.nodes;
   return {.ranks = placement.ranks,
           .bytes_per_node = memory_of_node(build, placement,
@@ -166,12 +212,31 @@ RunLimits limits_of(BenchmarkBuild& build, const Placement& placement, const hpl
           .bytes_per_rank = our_limits_hold && !is_in_gpu_memory(build) ? memory.process_bytes : 0};
 }
 
+Workload size_as_given(BenchmarkBuild& build, const Placement& placement, const RunLimits& limits) {
+  Problem problem = shape_of_problem(build, placement.ranks);
+  problem.size = build.arguments.run.size;
+  const std::uint64_t needed = hpl::least_bytes_on_a_rank(problem.size, {problem.p, problem.q});
+  const std::uint64_t available =
+      limits.bytes_per_node / static_cast<std::uint64_t>(placement.ranks_on_node());
+  if (available > 0 && needed > available) {
+    throw Error(sformat("--n {} needs {} MiB for each rank, and each can have {} MiB", problem.size,
+                        needed >> 20, available >> 20));
+  }
+  return {.problem = problem};
+}
+
 Workload size_by_memory(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory) {
   const double asked_share = build.arguments.run.memory_share;
   const GpuFork* fork = build.gpu_fork();
-  const int block_size = fork != nullptr ? fork->block_size : build.uses_gpu() ? 1024 : 256;
-  const hpl::GridShape grid = grid_for(placement.ranks);
+  const Problem shape = shape_of_problem(build, placement.ranks);
+  const int block_size = shape.block_size;
+  const hpl::GridShape grid{shape.p, shape.q};
   const std::uint64_t rank_bytes = memory_of_rank(build, placement, memory);
+  if (rank_bytes == 0 && is_in_gpu_memory(build)) {
+    throw Error(
+        "nvidia-smi here tells of no free GPU memory to size the run by; give --n or --dat, or --sbatch to "
+        "size it on a compute node");
+  }
   const double values = static_cast<double>(rank_bytes) * placement.ranks / sizeof(double);
   const double share = asked_share > 0 ? asked_share : default_share(build, placement.ranks);
   const std::int64_t wanted = whole_blocks(std::sqrt(share * values), block_size);

@@ -7,6 +7,11 @@
 
 namespace tool {
 
+/// The number of ranks that --ranks, --grid and --launcher ask for, or 0. Throws Error if they disagree.
+int requested_ranks(const Arguments& arguments);
+/// Whether the ranks may start on other nodes than the one that this process is on.
+bool may_leave_this_node(const Arguments& arguments);
+
 /// `ranks` is the number that an HPL.dat needs, or 0 if the choice is free.
 Placement choose_placement(BenchmarkBuild& build, int ranks);
 
@@ -25,6 +30,8 @@ struct Workload {
   Strings remarks;
 };
 
+/// The problem of --n. Throws Error if it is known not to fit.
+Workload size_as_given(BenchmarkBuild& build, const Placement& placement, const RunLimits& limits);
 /// The largest problem within the share of memory that the run may fill.
 Workload size_by_memory(BenchmarkBuild& build, const Placement& placement, const hpl::MemoryLimit& memory);
 

@@ -17,10 +17,19 @@ struct Allocation {
   int nodes = 1;
   int processors = 0;        ///< On the node that has the fewest; 0 if unknown.
   std::uint64_t memory = 0;  ///< In bytes on a node; 0 if not limited.
+  int gpus = 0;              ///< On a node; 0 if the job has none, or if Slurm does not say.
 };
 
+/// The value of --gres for a step, which otherwise gets only the GPUs that the job asked for by number, even
+/// with
+/// --exclusive. It is empty if Slurm is not known to manage the GPUs.
+std::string gpu_request(const Arguments& arguments, const Placement& placement);
+
+/// Whether srun can start the ranks of this MPI as one job. Open MPI needs Slurm's PMIx plugin for that.
+bool srun_can_start(Machine& machine, const Family* mpi);
+
 /// `mpi` is the family of the linked library, if that is known.
-Strings srun_words(Machine& machine, const Allocation& allocation, const Family* mpi,
+Strings srun_words(BenchmarkBuild& build, const Allocation& allocation, const Family* mpi,
                    const Placement& placement);
 /// Adds the --mpi plugin that the library needs. A site's default is often `none`, under which every rank
 /// runs alone.
