@@ -9,6 +9,7 @@ constexpr std::uint32_t kContainerMagic = 0xBA55ED50;
 constexpr std::size_t kContainerHeaderSize = 16;
 constexpr std::size_t kEntryHeaderSize = 48;
 constexpr std::size_t kContainerAlignment = 8;
+constexpr std::uint64_t kDenseFlag = 0x8000;
 constexpr std::uint64_t kExactFlag = 0x100000;
 constexpr std::uint64_t kFamilyFlag = 0x200000;
 enum EntryKind { kPtx = 1, kCubin = 2 };
@@ -31,6 +32,7 @@ std::vector<GpuCode> read_entries(std::string_view entries) {
     code.sm = static_cast<int>(little_endian(entries, 28, 2));
     if ((flags & kFamilyFlag) != 0) code.reach = GpuCode::Reach::Family;
     if ((flags & kExactFlag) != 0) code.reach = GpuCode::Reach::Exact;
+    code.dense = (flags & kDenseFlag) != 0;
     if (kind == kPtx) {
       code.ptx_version = static_cast<int>(10 * little_endian(entries, 26, 2) + little_endian(entries, 24, 2));
     }

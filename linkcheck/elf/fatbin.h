@@ -19,6 +19,7 @@ struct GpuCode {
   int sm = 0;
   Reach reach = Reach::Portable;
   int ptx_version = 0;  ///< 87 for PTX ISA 8.7.
+  bool dense = false;   ///< It is packed with the compression of nvcc's --compress-mode=size.
 
   auto operator<=>(const GpuCode&) const = default;
 

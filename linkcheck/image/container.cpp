@@ -37,6 +37,15 @@ std::string blob_path(const Json& descriptor) {
   return "/blobs/" + replace_all(descriptor.at("digest").get<std::string>(), ":", "/");
 }
 
+/// Engines store the name in full, as docker.io/library/cluster:latest, and users give it as they built it.
+bool has_tag(const Manifest& manifest, const std::string& tag) {
+  for (const char* registry : {"", "docker.io/", "docker.io/library/", "localhost/"}) {
+    if (contains(manifest.tags, registry + tag) || contains(manifest.tags, registry + tag + ":latest"))
+      return true;
+  }
+  return false;
+}
+
 class Catalogue {
  public:
   Catalogue(const Store& store, const ImageRequest& request) : store_(store), request_(request) {}
@@ -56,7 +65,7 @@ class Catalogue {
   Manifest choose() const {
     std::vector<Manifest> left = manifests_;
     if (!request_.tag.empty()) {
-      std::erase_if(left, [&](const Manifest& manifest) { return !contains(manifest.tags, request_.tag); });
+      std::erase_if(left, [&](const Manifest& manifest) { return !has_tag(manifest, request_.tag); });
       if (left.empty()) {
         fail(sformat("it has no image tagged {}, only {}", request_.tag, summary(manifests_)));
       }
@@ -154,7 +163,7 @@ class Catalogue {
   static std::string summary(const std::vector<Manifest>& manifests) {
     Strings parts;
     for (const Manifest& manifest : manifests) {
-      add_once(parts, sformat("{} ({})", manifest.tags.empty() ? "no tag" : manifest.tags[0],
+      add_once(parts, sformat("{} ({})", manifest.tags.empty() ? "no tag" : manifest.tags.back(),
                               manifest.architecture));
     }
     return join(parts, ", ");
@@ -205,6 +214,7 @@ void unpack_container(const Store& store, const ImageRequest& request, Unpacked&
     catalogue.fail(sformat("a manifest is invalid: {}", problem.what()));
   }
   const Manifest manifest = catalogue.choose();
+  image.under_nvidia_runtime = true;
   image.format += " of " + counted(manifest.layers.size(), "layer");
   for (const std::string& assignment : manifest.environment) {
     if (assignment.contains('=')) image.environment.assign(assignment);

@@ -25,6 +25,7 @@ Image open_folder(const std::string& folder, const ImageRequest& request) {
   scan_folder(folder, request, image);
   // In a Dockerfile's RUN, the image's environment is ours.
   if (folder == "/") image.environment = Environment::of_this_process();
+  image.under_nvidia_runtime = image.environment.has("NVIDIA_VISIBLE_DEVICES");
   return image;
 }
 
@@ -34,6 +35,7 @@ void unpack_file(const Slice& file, const ImageRequest& request, Unpacked& into,
     into.tree.add_all(read_squashfs(root_partition_of_sif(file), into.spool));
   } else if (is_squashfs(file)) {
     image.format = "squashfs image";
+    image.under_nvidia_runtime = true;
     into.tree.add_all(read_squashfs(file, into.spool));
     TreeRoot root(into.tree);
     read_enroot_environment(root, image.environment);
@@ -82,6 +84,16 @@ void drop_package_caches(Image& image) {
   });
 }
 
+/// Every program of a conda environment needs the C library of the system around it.
+void refuse_conda_environment(const Image& image, const ImageRequest& request) {
+  const std::unique_ptr<Root> root = image.make_root();
+  if (!root->is_folder("/conda-meta") || !root->glob("/lib*/ld*.so.*").empty()) return;
+  throw Error(
+      sformat("{0} is a conda environment, not a root file system; examine the image that holds it, or "
+              "its programs with `hpl-doctor check`",
+              request.path));
+}
+
 }  // namespace
 
 Image open_image(const ImageRequest& request) {
@@ -91,6 +103,7 @@ Image open_image(const ImageRequest& request) {
   const bool is_root = fs::is_directory(path) && !is_container_folder(path);
   Image image = is_root ? open_folder(path, request) : open_packed(path, request);
   mount(request.binds, image);
+  refuse_conda_environment(image, request);
   drop_package_caches(image);
   if (!image.environment.has("PATH")) image.environment.set("PATH", kUsualPath);
   read_apptainer_environment(*image.make_root(), image.environment);

@@ -45,6 +45,8 @@ struct Image {
   std::vector<ElfFile> elf_files;
   /// What a container of it starts with.
   Environment environment;
+  /// Whether NVIDIA's container runtime will start it, as it does under Docker, Kubernetes and enroot.
+  bool under_nvidia_runtime = false;
   /// Why the list of files may be incomplete.
   Strings unknown;
 };

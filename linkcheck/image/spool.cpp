@@ -20,8 +20,8 @@ bool is_wanted_text(const std::string& path, std::uint64_t size, std::string_vie
   constexpr std::uint64_t kLargestText = 16 << 20;
   return size <= kLargestText &&
          ((executable && head.starts_with("#!")) || is_library_name(path) || path.contains("/ld.so.") ||
-          path.ends_with(".conf") || path == "/etc/environment" || path.ends_with("/os-release") ||
-          is_inside(path, "/.singularity.d"));
+          path.ends_with(".conf") || path.contains("/etc/ld-musl-") || path == "/etc/environment" ||
+          path.ends_with("/os-release") || is_inside(path, "/.singularity.d"));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace linkcheck {
 
 void read_enroot_environment(Root& root, Environment& environment);
 
-/// Takes the plain assignments of the Docker configuration that it was built from, and of `%environment`.
+/// Follows every script in /.singularity.d/env, which hold `%environment` and any Docker configuration.
 void read_apptainer_environment(Root& root, Environment& environment);
 
 }  // namespace linkcheck

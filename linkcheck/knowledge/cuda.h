@@ -16,6 +16,9 @@ int static_runtime_release(const linkcheck::Binary& binary);
 /// The newest PTX ISA (87 for 8.7) that a driver can compile; 0 if the driver is newer than we know.
 int newest_ptx_of_driver(std::string_view driver);
 
+/// The first driver that unpacks what nvcc's --compress-mode=size has packed.
+constexpr std::string_view kFirstDriverForDenseCode = "550";
+
 /// Why a release ("12.4") cannot compile for this GPU or host processor; empty if it can.
 std::string why_gpu_unsupported(std::string_view release, int sm);
 std::string why_processor_unsupported(std::string_view release, std::string_view processor);

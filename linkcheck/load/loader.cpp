@@ -20,6 +20,19 @@ std::string expand_tokens(const LoadResult& process, std::size_t owner, const st
                       "PLATFORM", process.profile->platform);
 }
 
+/// musl knows only $ORIGIN, and drops a whole run path that has any other token.
+Strings musl_run_path(const LoadResult& process, std::size_t owner) {
+  const DynamicInfo& info = process.objects[owner].binary->dynamic;
+  const std::string list =
+      replace_all(info.runpath.value_or(info.rpath.value_or("")), "$ORIGIN", "${ORIGIN}");
+  return replace_all(list, "${ORIGIN}", "").contains('$') ? Strings() : musl_path_entries(list);
+}
+
+/// musl's loader is also its C library, and answers to all of these names.
+bool is_part_of_musl(const std::string& name) {
+  return matches_any("libc.* libpthread.* librt.* libm.* libdl.* libutil.* libxnet.*", name);
+}
+
 std::string why_fatal(const File& file) {
   if (!file.binary) return file.archive ? "it is a static library" : file.problem;
   if (file.binary->kind == BinaryKind::Object) return "it is an object file, not a library";
@@ -52,7 +65,9 @@ void check_symbols(LoadResult& result) {
     const Binary* binary = result.objects[user].binary;
     for (const Symbol& symbol : binary->symbols()) {
       if (symbol.weak) continue;
-      const Lookup lookup(symbol.name, symbol.version, Lookup::By::Loader);
+      // musl ignores the version that is asked for, and takes the default one.
+      const Lookup lookup = result.profile->is_musl ? Lookup(symbol.name)
+                                                    : Lookup(symbol.name, symbol.version, Lookup::By::Loader);
       const auto provider = std::find_if(scope.begin(), scope.end(), [&](const Binary* other) {
         return other != binary && other->find_export(lookup);
       });
@@ -105,11 +120,18 @@ const Strings& Loader::existing_subfolders(const LoaderProfile& profile, const s
 bool Loader::try_file(const LoadResult& process, const std::string& path, LibrarySearch& search) {
   const File& file = files_.open(path);
   if (file.kind == File::Kind::Missing) return false;
-  if (file.kind == File::Kind::Dangling || (file.target && file.target != process.request.binary->target)) {
+  const bool musl = process.profile->is_musl;
+  const bool foreign = file.target && file.target != process.request.binary->target;
+  if (file.kind == File::Kind::Dangling || (foreign && !musl)) {
     search.skipped.push_back({path, &file, file.target ? "it is " + describe(file.target) : file.problem});
     return false;
   }
-  if (std::string reason = why_fatal(file); !reason.empty()) {
+  // musl stops at the first file of the name, and will load a program as a library.
+  const bool program_serves = musl && file.binary && file.binary->kind == BinaryKind::Program;
+  if (std::string reason = foreign          ? "it is " + describe(file.target)
+                           : program_serves ? ""
+                                            : why_fatal(file);
+      !reason.empty()) {
     search.fatal = {path, &file, std::move(reason)};
   } else {
     search.path = path;
@@ -123,7 +145,10 @@ bool Loader::try_folders(const LoadResult& process, const Strings& entries, std:
   search.found_by = how;
   for (const std::string& entry : entries) {
     search.path_entry = entry;
-    const std::string folder = join_path(process.request.folder, expand_tokens(process, owner, entry));
+    const bool literal =
+        process.profile->is_musl && (how == FoundBy::LibraryPath || how == FoundBy::SystemFolder);
+    const std::string folder =
+        join_path(process.request.folder, literal ? entry : expand_tokens(process, owner, entry));
     for (const std::string& subfolder : existing_subfolders(*process.profile, folder)) {
       if (try_file(process, join_path(subfolder, search.name), search)) return true;
     }
@@ -132,10 +157,28 @@ bool Loader::try_folders(const LoadResult& process, const Strings& entries, std:
   return false;
 }
 
+/// LD_LIBRARY_PATH comes first, and RUNPATH is inherited just as RPATH is.
+void Loader::search_as_musl(const LoadResult& process, LibrarySearch& search) {
+  const Strings library_path = musl_path_entries(process.request.environment.get("LD_LIBRARY_PATH"));
+  if (try_folders(process, library_path, 0, FoundBy::LibraryPath, search)) return;
+  // A preloaded library is asked for by no object, so no run path serves it.
+  for (std::size_t owner = search.requester; process.first_needed != 0;
+       owner = process.objects[owner].requester) {
+    const FoundBy how = process.objects[owner].binary->dynamic.runpath ? FoundBy::Runpath : FoundBy::Rpath;
+    if (try_folders(process, musl_run_path(process, owner), owner, how, search)) return;
+    if (owner < process.first_needed) break;
+  }
+  try_folders(process, process.profile->system_folders, 0, FoundBy::SystemFolder, search);
+}
+
 LibrarySearch Loader::search(const LoadResult& process, std::size_t requester, const std::string& name) {
   LibrarySearch search{.name = name, .requester = requester, .found_by = FoundBy::Path};
   if (name.contains('/')) {
     try_file(process, join_path(process.request.folder, expand_tokens(process, requester, name)), search);
+    return search;
+  }
+  if (process.profile->is_musl) {
+    search_as_musl(process, search);
     return search;
   }
   const DynamicInfo& asker = process.objects[requester].binary->dynamic;
@@ -165,36 +208,58 @@ LibrarySearch Loader::search(const LoadResult& process, std::size_t requester, c
   return search;
 }
 
+/// A library names no interpreter, so it gets that of the C library which it needs, or the only one there is.
+std::string Loader::interpreter_path(const LoadRequest& request) {
+  const DynamicInfo& info = request.binary->dynamic;
+  const Processor* processor = processor_of(request.binary->target);
+  if (!info.interpreter.empty() || processor == nullptr) return join_path(request.folder, info.interpreter);
+  const bool needs_musl = std::ranges::any_of(
+      info.needed, [](const std::string& name) { return matches_any("libc.so libc.musl-*", name); });
+  if (needs_musl || !files_.root().exists(processor->interpreter)) {
+    for (const std::string& path : files_.root().glob("/lib/ld-musl-*.so.1")) {
+      if (files_.open(path).target == processor->target) return path;
+    }
+  }
+  return std::string(processor->interpreter);
+}
+
 const File& Loader::open_interpreter(LoadResult& result) {
   const Binary& program = *result.request.binary;
   const Processor* processor = processor_of(program.target);
   const std::string& named = program.dynamic.interpreter;
-  const std::string path = join_path(result.request.folder,
-                                     !named.empty() || processor == nullptr ? named : processor->interpreter);
+  const std::string path = interpreter_path(result.request);
   const File& file = files_.open(path);
   if (!named.empty() && (!file.binary || file.target != program.target)) {
     result.interpreter_problem = file.binary ? "it is " + describe(file.target) : file.problem;
   } else if (!named.empty() && !files_.root().resolve(path).entry.is_executable()) {
     result.interpreter_problem = "it is not executable";
   }
-  if (named.contains("ld-musl")) result.unknown.emplace_back("musl's loader is replayed by glibc's rules");
+  if (matches_any("*ld*-uClibc* /system/bin/linker*", named))
+    result.unknown.push_back(sformat("{} is replayed by the rules of glibc's loader", named));
   const Cpu* cpu = result.request.cpu;
-  result.profile =
-      &profiles_.try_emplace({&file, processor, cpu}, file.bytes, program.target, cpu).first->second;
+  const auto key = std::tuple(&file, processor, cpu);
+  const auto slot = base_name(path).starts_with("ld-musl")
+                        ? profiles_.try_emplace(key, files_.root(), path)
+                        : profiles_.try_emplace(key, file.bytes, program.target, cpu);
+  result.profile = &slot.first->second;
   return file;
 }
 
-Strings Loader::preloads(const Environment& environment) const {
-  std::string names = environment.get("LD_PRELOAD");
-  for (const std::string& line : split(preload_file_, '\n')) names += ' ' + line.substr(0, line.find('#'));
+Strings Loader::preloads(const LoadResult& process) const {
+  std::string names = process.request.environment.get("LD_PRELOAD");
+  for (const std::string& line : split(process.profile->is_musl ? "" : preload_file_, '\n'))
+    names += ' ' + line.substr(0, line.find('#'));
   return split_blanks(replace_all(names, ":", " "));
 }
 
 void Loader::load_library(LoadResult& result, std::size_t requester, const std::string& name,
                           const LoadedObject& interpreter) {
-  if (result.named(name) != nullptr) return;
-  if (interpreter.binary != nullptr &&
-      (name == interpreter.binary->dynamic.soname || name == interpreter.path)) {
+  // musl knows a library only by the names that it has been asked for by, and not by its soname.
+  const bool musl = result.profile->is_musl;
+  const auto was_asked_for = [&](const LoadedObject& object) { return contains(object.names, name); };
+  if (musl ? std::ranges::any_of(result.objects, was_asked_for) : result.named(name) != nullptr) return;
+  if (interpreter.binary != nullptr && (name == interpreter.binary->dynamic.soname ||
+                                        name == interpreter.path || (musl && is_part_of_musl(name)))) {
     LoadedObject& object = result.objects.emplace_back(interpreter);
     object.requester = requester;
     object.name = name;
@@ -231,15 +296,19 @@ LoadResult Loader::load(const LoadRequest& request) {
                                  usable ? interpreter_file.binary.get() : nullptr,
                                  {}};
   if (!request.binary->dynamic.needed.empty()) {
-    for (const std::string& name : preloads(request.environment)) load_library(result, 0, name, interpreter);
+    for (const std::string& name : preloads(result)) load_library(result, 0, name, interpreter);
     result.missing.clear();  // A preload that fails is passed over.
   }
+  result.first_needed = result.objects.size();
   for (std::size_t requester = 0; requester < result.objects.size(); ++requester) {
     for (const std::string& name : result.objects[requester].binary->dynamic.needed) {
       load_library(result, requester, name, interpreter);
     }
   }
-  check_versions(result);
+  // musl is in the process even if nothing names it.
+  if (result.profile->is_musl && usable && result.named(interpreter.path) == nullptr)
+    load_library(result, 0, interpreter.path, interpreter);
+  if (!result.profile->is_musl) check_versions(result);
   check_symbols(result);
   return result;
 }

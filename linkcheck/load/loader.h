@@ -1,5 +1,5 @@
-// Replays glibc's ld.so: which file each library name leads to, and whether every symbol and version is
-// there.
+// Replays glibc's ld.so and musl's loader: which file each library name leads to, and whether every symbol
+// and version is there.
 #pragma once
 
 #include <map>
@@ -65,6 +65,8 @@ struct LoadResult {
   LoadRequest request;
   const LoaderProfile* profile = nullptr;
   std::vector<LoadedObject> objects;  ///< In lookup order; the first is the program.
+  /// The objects before this one are the program and the preloaded libraries. It is 0 until those are loaded.
+  std::size_t first_needed = 0;
   std::vector<LibrarySearch> missing;
   std::vector<MissingVersion> missing_versions;
   std::vector<UnresolvedSymbol> unresolved;
@@ -92,10 +94,12 @@ class Loader {
   LibrarySearch search(const LoadResult& process, std::size_t requester, const std::string& name);
 
  private:
+  std::string interpreter_path(const LoadRequest& request);
   const File& open_interpreter(LoadResult& result);
+  void search_as_musl(const LoadResult& process, LibrarySearch& search);
   void load_library(LoadResult& result, std::size_t requester, const std::string& name,
                     const LoadedObject& interpreter);
-  Strings preloads(const Environment& environment) const;
+  Strings preloads(const LoadResult& process) const;
   bool try_file(const LoadResult& process, const std::string& path, LibrarySearch& search);
   bool try_folders(const LoadResult& process, const Strings& entries, std::size_t owner, FoundBy how,
                    LibrarySearch& search);

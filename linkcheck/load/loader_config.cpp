@@ -172,6 +172,20 @@ std::string LoaderCache::find(std::string_view name, Target target, const String
   return std::string(entry == NameTable::kNone ? "" : text(entry, kPathField));
 }
 
+Strings musl_path_entries(std::string_view list) {
+  Strings entries = split(replace_all(list, "\n", ":"), ':');
+  std::erase(entries, "");
+  return entries;
+}
+
+LoaderProfile::LoaderProfile(Root& root, const std::string& interpreter) : is_musl(true), subfolders{""} {
+  // PREFIX/lib/ld-musl-x86_64.so.1 reads PREFIX/etc/ld-musl-x86_64.path.
+  const std::string name = base_name(interpreter);
+  const std::string settings = sformat("etc/{}.path", name.substr(0, name.find(".so")));
+  system_folders = musl_path_entries(root.read_text(join_path(folder_of(folder_of(interpreter)), settings))
+                                         .value_or("/lib:/usr/local/lib:/usr/lib"));
+}
+
 LoaderProfile::LoaderProfile(std::string_view interpreter_bytes, Target target, const Cpu* cpu)
     : system_folders(find_system_folders(interpreter_bytes)) {
   const Processor* processor = processor_of(target);

@@ -45,10 +45,16 @@ class LoaderCache {
   NameTable names_{0};
 };
 
+/// The entries of one of musl's search paths, in which an empty entry means nothing.
+Strings musl_path_entries(std::string_view list);
+
 struct LoaderProfile {
   /// Reads the strings of an ld.so; where there is none, the usual values for the target stand in.
   LoaderProfile(std::string_view interpreter_bytes, Target target, const Cpu* cpu);
+  /// For musl's loader, which takes its folders from a file and has neither a cache nor subfolders.
+  LoaderProfile(Root& root, const std::string& interpreter);
 
+  bool is_musl = false;
   Strings system_folders;
   std::string lib_token;  ///< The value of $LIB.
   std::string platform;

@@ -53,4 +53,30 @@ std::string compat_version_of(const LibrarySearch& libcuda) {
   return name.substr(name.find(".so.") + 4);
 }
 
+bool compat_serves(const LibrarySearch& compat, const std::string& driver) {
+  if (compare_versions(compat_version_of(compat), driver) < 0) return false;
+  // The note is JSON, and lists the driver branches. Older releases have none.
+  const std::string note = to_lower(compat.file->binary->section_bytes(".note.cuda.fwd_compatibility"));
+  const std::string list = replace_all(note, " ", "");
+  const std::string branches(between(list, "\"driver\":[", "]"));
+  return branches.empty() || contains(split(branches, ','), std::to_string(leading_number(driver)));
+}
+
+LibrarySearch compat_libcuda_of(Replay& replay) {
+  if (LibrarySearch found = libcuda_of(replay); !compat_version_of(found).empty()) return found;
+  const RunSystem* system = replay.subject().system;
+  if (system == nullptr || !system->under_nvidia_runtime) return {};
+  const LibrarySearch found =
+      replay.loader().search(*replay.load(), 0, "/usr/local/cuda/compat/libcuda.so.1");
+  return compat_version_of(found).empty() ? LibrarySearch() : found;
+}
+
+std::string libcuda_version(Replay& replay) {
+  const std::string& driver = replay.machine().driver();
+  const LibrarySearch compat = compat_libcuda_of(replay);
+  return compat.file != nullptr && !driver.empty() && compat_serves(compat, driver)
+             ? compat_version_of(compat)
+             : driver;
+}
+
 }  // namespace linkcheck

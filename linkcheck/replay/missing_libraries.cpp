@@ -56,8 +56,10 @@ Reason find_reason(Replay& replay, MissingLibrary& missing) {
     missing.usable = copies[0];
   if (was_passed_over(replay, missing)) return Reason::PassedOver;
   if (!missing.usable.empty() && !search.name.contains('/'))
-    return is_configured(replay.loader().files().root(), folder_of(missing.usable)) ? Reason::NotInCache
-                                                                                    : Reason::OffThePath;
+    return !replay.load()->profile->is_musl &&
+                   is_configured(replay.loader().files().root(), folder_of(missing.usable))
+               ? Reason::NotInCache
+               : Reason::OffThePath;
   missing.found = find_any_version(replay, search.name);
   if (missing.found.file == nullptr) return Reason::NotInstalled;
   return soname_of(missing.found) == search.name ? Reason::LacksLink : Reason::OtherVersion;

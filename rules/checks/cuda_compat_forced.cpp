@@ -15,7 +15,7 @@ Finding forced_compat_libcuda(const std::string& version, const std::string& dri
           .severity = driver.empty() ? Severity::Warning : Severity::Error,
           .message = sformat("the compat libcuda {} always shadows the node's driver{}", version,
                              driver.empty() ? ", even a newer one" : ", which is " + driver),
-          .advice = "enable it only on nodes whose driver is older"};
+          .advice = "enable it only on nodes whose driver is older, and of a branch that it supports"};
 }
 
 }  // namespace rules

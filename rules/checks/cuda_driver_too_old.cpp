@@ -15,13 +15,10 @@ void check_driver_version(Replay& replay, Findings& findings) {
   const CudaRuntime runtime = cuda_runtime_in(replay);
   const int major = runtime.major;
   if (major == 0) return;
-  const std::string compat = compat_version_of(libcuda_of(replay));
   const std::string_view floor = driver_floor(major);
   const std::string& driver = replay.machine().driver();
-  if (floor.empty() || (!compat.empty() && compare_versions(compat, floor) >= 0) ||
-      (!driver.empty() && compare_versions(driver, floor) >= 0)) {
-    return;
-  }
+  const std::string libcuda = libcuda_version(replay);
+  if (floor.empty() || (!libcuda.empty() && compare_versions(libcuda, floor) >= 0)) return;
   Finding finding{
       .rule = &kCudaDriverTooOld,
       .stage = Stage::Run,
@@ -29,6 +26,11 @@ void check_driver_version(Replay& replay, Findings& findings) {
       .span = runtime.span,
       .advice = "build with an older CUDA, update the driver, or install cuda-compat",
       .files = {runtime.path}};
+  if (const LibrarySearch compat = compat_libcuda_of(replay); compat.file != nullptr && !driver.empty()) {
+    finding.notes = {sformat("{} is cuda-compat {}, which does not make up for it", compat.path,
+                             compat_version_of(compat))};
+    finding.advice = "build with an older CUDA, or update the driver";
+  }
   if (driver.empty()) {
     finding.severity = Severity::Note;
     finding.message =

@@ -1,5 +1,6 @@
 #include "linkcheck/elf/fatbin.h"
 #include "linkcheck/knowledge/cuda.h"
+#include "linkcheck/replay/cuda_in_use.h"
 #include "rules/checks/checks.h"
 
 namespace rules {
@@ -41,22 +42,48 @@ std::vector<Holder> binaries_with_gpu_code(Replay& replay) {
   return holders;
 }
 
+/// Why the driver cannot use code that suits the GPU; empty if it can, or if the driver is not known.
+std::string_view driver_obstacle(const GpuCode& code, const std::string& driver) {
+  if (driver.empty()) return {};
+  if (code.dense && compare_versions(driver, kFirstDriverForDenseCode) < 0)
+    return " (compressed in a way too new for the driver)";
+  const int newest_ptx = newest_ptx_of_driver(driver);
+  return newest_ptx != 0 && code.ptx_version > newest_ptx ? " (PTX too new for the driver)" : "";
+}
+
+/// NVIDIA's libraries and the frameworks hold kernels for particular GPUs, and pick among them. A static one
+/// is told by the name of a variable that it reads.
+bool picks_kernels(const Binary& binary) {
+  const auto mentions = [&](const char* name) {
+    return find_text(binary.section_bytes(".rodata"), name) != std::string_view::npos;
+  };
+  return matches_any("libcu* libnccl* libnv* libnpp* libtorch* libonnx*", binary.dynamic.soname) ||
+         std::ranges::any_of(std::array{"CUBLASLT_LOG_LEVEL", "NCCL_DEBUG_FILE"}, mentions);
+}
+
 /// The versions that a piece of code has, if none of them runs; empty if all is well.
-Strings unusable_versions(const Holder& holder, int sm, int newest_ptx) {
-  // These libraries hold kernels for particular GPUs and picks among them; one that runs is enough.
-  const bool picks =
-      matches_any("libcu* libnccl* libnv* libnpp* libtorch* libonnx*", holder.binary->dynamic.soname);
+Strings unusable_versions(const Holder& holder, int sm, const std::string& driver) {
+  const bool picks = picks_kernels(*holder.binary);
+  bool some_run = false;
   Strings versions;
+  Strings optional_versions;
   for_each_gpu_container(*holder.binary, [&](const std::vector<GpuCode>& container) {
-    const bool runs = std::any_of(container.begin(), container.end(), [&](const GpuCode& code) {
-      return code.runs_on(sm) && (newest_ptx == 0 || code.ptx_version <= newest_ptx);
+    const bool runs = std::ranges::any_of(container, [&](const GpuCode& code) {
+      return code.runs_on(sm) && driver_obstacle(code, driver).empty();
     });
-    if (runs && picks) versions.clear();
-    for (const GpuCode& code : runs ? std::vector<GpuCode>() : container)
-      add_once(versions, code.name() + (code.runs_on(sm) ? " (PTX too new for the driver)" : ""));
-    return runs != picks;
+    some_run = some_run || runs;
+    if (runs) return !picks;
+    // Code that is built only for particular GPUs, such as sm_90a, is launched only on those.
+    const bool optional = picks || std::ranges::all_of(container, [&](const GpuCode& code) {
+                            return code.reach != GpuCode::Reach::Portable && !code.runs_on(sm);
+                          });
+    for (const GpuCode& code : container) {
+      add_once(optional ? optional_versions : versions,
+               sformat("{}{}", code.name(), code.runs_on(sm) ? driver_obstacle(code, driver) : ""));
+    }
+    return optional;
   });
-  return versions;
+  return versions.empty() && !some_run ? optional_versions : versions;
 }
 
 Fixes add_target(Replay& replay, int sm) {
@@ -72,7 +99,11 @@ std::vector<GpuCode> code_from_flags(const Command& nvcc) {
     std::string list = flag->text.substr(flag->text.rfind('=') + 1);
     std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == '"'; });
     for (const std::string& name : split(list, ',')) {
-      const GpuCode::Reach reach = name.ends_with('a') ? GpuCode::Reach::Exact : GpuCode::Reach::Portable;
+      // -arch=sm_90a also embeds the portable compute_90.
+      const GpuCode::Reach reach = shorthand             ? GpuCode::Reach::Portable
+                                   : name.ends_with('a') ? GpuCode::Reach::Exact
+                                   : name.ends_with('f') ? GpuCode::Reach::Family
+                                                         : GpuCode::Reach::Portable;
       versions.push_back(
           {shorthand || name.starts_with("compute") ? GpuCode::Form::Ptx : GpuCode::Form::Cubin,
            parse_sm(name), reach});
@@ -118,11 +149,10 @@ void check_gpu_code(Replay& replay, Findings& findings) {
                         .message = "GPU code was not checked: the target GPU is not known",
                         .advice = "give it with `--gpu sm_NN`"});
   }
-  const std::string& driver = replay.machine().driver();
+  const std::string driver = libcuda_version(replay);
   for (const int sm : replay.machine().gpus()) {
     for (const Holder& holder : holders) {
-      const Strings versions =
-          unusable_versions(holder, sm, driver.empty() ? 0 : newest_ptx_of_driver(driver));
+      const Strings versions = unusable_versions(holder, sm, driver);
       if (versions.empty()) continue;
       if (Finding* same = finding_about(findings, std::to_string(sm))) {
         same->files.push_back(holder.path);

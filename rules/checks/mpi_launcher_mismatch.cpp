@@ -14,6 +14,20 @@ const Rule kMpiLauncherMismatch{
     "Start it with the launcher that came with its library.",
     "Shrinking the grid to 1x1, which gives several independent runs that all pass."};
 
+namespace {
+
+/// Hydra starts each node's ranks through a helper, which it looks for beside itself and on PATH.
+bool lacks_proxy(FileSet& files, const Launcher& launcher, Strings folders) {
+  constexpr std::string_view kProxy = "hydra_pmi_proxy";
+  const File& file = files.open(launcher.path);
+  if (!file.binary || find_text(file.bytes, kProxy) == std::string_view::npos) return false;
+  append(folders, {folder_of(launcher.path), folder_of(file.real_path)});
+  return std::ranges::none_of(
+      folders, [&](const std::string& folder) { return files.root().is_file(join_path(folder, kProxy)); });
+}
+
+}  // namespace
+
 void check_launcher(Replay& replay, Findings& findings) {
   const LoadResult* load = replay.load();
   if (load == nullptr || load->request.binary->kind != BinaryKind::Program ||
@@ -29,18 +43,23 @@ void check_launcher(Replay& replay, Findings& findings) {
   const Launcher* own =
       find_first(launchers, [&](const Launcher& launcher) { return launcher.family == library.family; });
   const Launcher plain = plain_launcher(files, environment);
-  if (own != nullptr && (plain.family == nullptr || plain.family == library.family)) return;
+  const Strings path = environment.folders("PATH");
+  const bool broken = own != nullptr && lacks_proxy(files, *own, path);
+  if (own != nullptr && !broken && (plain.family == nullptr || plain.family == library.family)) return;
 
   Finding finding{.rule = &kMpiLauncherMismatch,
                   .severity = Severity::Note,
                   .stage = Stage::Run,
                   .files = {library.path},
                   .subject = std::string(library.family->id)};
-  const Strings path = environment.folders("PATH");
   const bool has_srun = std::any_of(path.begin(), path.end(), [&](const std::string& folder) {
     return files.root().exists(folder + "/srun");
   });
-  if (own != nullptr) {
+  if (broken) {
+    finding.message = sformat("{} cannot start ranks, since hydra_pmi_proxy is not installed", own->path);
+    finding.advice = has_srun ? "start it with srun" : "install hydra_pmi_proxy beside it, from the same MPI";
+    if (!has_srun) finding.severity = Severity::Error;
+  } else if (own != nullptr) {
     finding.message =
         sformat("plain `mpirun` is {}'s, but the program uses {}", plain.family->name, library.family->name);
     finding.advice = "start it with " + own->path;

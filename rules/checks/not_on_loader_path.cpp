@@ -21,7 +21,10 @@ Finding not_on_loader_path(Replay& replay, const MissingLibrary& library) {
       .files = {name},
       .copies = {library.usable},
       .candidates = offer_run_path(replay, name, library.usable)};
-  if (library.search.requester != 0)
+  if (replay.load()->profile->is_musl) {
+    finding.notes.emplace_back(
+        "musl's loader has no cache, and reads /etc/ld-musl-ARCH.path in place of ld.so.conf");
+  } else if (library.search.requester != 0)
     finding.notes.push_back(
         sformat("{} needs it, and a program's RUNPATH does not serve its libraries", library.user));
   if (!replay.options().run_paths && replay.link() != nullptr) finding.severity = Severity::Warning;

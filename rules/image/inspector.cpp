@@ -67,7 +67,9 @@ ImageSurvey::ImageSurvey(const Image& its_image, const ImagePolicy& its_policy, 
 }
 
 Inspector::Inspector(const ImageSurvey& survey)
-    : survey_(survey), machine_(survey.options), system_(survey.image.make_root()) {}
+    : survey_(survey), machine_(survey.options), system_(survey.image.make_root()) {
+  system_.under_nvidia_runtime = survey.image.under_nvidia_runtime;
+}
 
 Environment Inspector::environment_for(const std::string& path) const {
   Environment environment = survey_.image.environment;

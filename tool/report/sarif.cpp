@@ -44,18 +44,12 @@ Json result_of(const Finding& finding) {
   return json;
 }
 
+/// Waived and known findings are left out: GitHub ignores SARIF's suppressions, and would raise an alert for
+/// each.
 Json results_of(const Result& result) {
   Json results = Json::array();
-  const auto add_suppressed = [&](const Finding& finding, const std::string& reason) {
-    results.emplace_back(result_of(finding))["suppressions"][0] = {{"kind", "external"},
-                                                                   {"justification", reason}};
-  };
   for (const Finding& finding : result.report.findings) {
     if (!result.is_settled(finding)) results.push_back(result_of(finding));
-  }
-  for (const Finding& finding : result.known) add_suppressed(finding, "in the baseline");
-  for (const auto& [waiver, findings] : result.waived) {
-    for (const Finding& finding : findings) add_suppressed(finding, waiver->reason);
   }
   return results;
 }
