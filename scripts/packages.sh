@@ -2,7 +2,7 @@
 
 build_packages="g++ make llvm-22-dev zlib1g-dev libzstd-dev libcli11-dev
   nlohmann-json3-dev libtomlplusplus-dev libarchive-dev libsquashfuse-dev liblzma-dev libbz2-dev liblz4-dev
-  liblzo2-dev nettle-dev libopenblas-dev"
+  nettle-dev libopenblas-dev"
 mpich_packages="mpich libmpich-dev"
 openmpi_packages="openmpi-bin libopenmpi-dev"
 sanitizer_packages="clang-22 libclang-rt-22-dev"

@@ -7,12 +7,22 @@
 #include <climits>
 #include <set>
 
+#include "linkcheck/image/lzo.h"
 #include "linkcheck/support/parallel.h"
 
 // Last, since its config.h redefines feature macros.
 #undef _POSIX_C_SOURCE
 extern "C" {
 #include <squashfuse/squashfuse.h>
+}
+
+/// libsquashfuse calls this function of liblzo2, which is not linked.
+extern "C" int lzo1x_decompress_safe(const unsigned char* input, unsigned long input_size,
+                                     unsigned char* output, unsigned long* output_size, void* /*workspace*/) {
+  const std::optional<std::size_t> written =
+      linkcheck::unpack_lzo({input, input_size}, {output, *output_size});
+  *output_size = written.value_or(0);
+  return written ? 0 : -1;
 }
 
 namespace linkcheck {
