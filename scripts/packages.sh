@@ -2,7 +2,7 @@
 
 build_packages="g++ make llvm-22-dev zlib1g-dev libzstd-dev libcli11-dev
   nlohmann-json3-dev libtomlplusplus-dev libarchive-dev libsquashfuse-dev liblzma-dev libbz2-dev liblz4-dev
-  nettle-dev libopenblas-dev"
+  nettle-dev libopenblas-dev rpm"
 mpich_packages="mpich libmpich-dev"
 openmpi_packages="openmpi-bin libopenmpi-dev"
 sanitizer_packages="clang-22 libclang-rt-22-dev"
@@ -28,7 +28,7 @@ install_test_packages() {
     gfortran clang lld libopenblas64-dev libblas-dev liblapack-dev libc6-dev-i386 \
     "lib32gcc-$(/usr/bin/gcc -dumpversion)-dev" binutils-aarch64-linux-gnu binutils-powerpc64-linux-gnu \
     g++-powerpc64le-linux-gnu qemu-user mmdebstrap \
-    umoci skopeo squashfs-tools siftool zstd xz-utils
+    umoci skopeo squashfs-tools siftool musl-tools zstd xz-utils
 }
 
 # Runs a command with the folder as its last argument, unless that has succeeded before.

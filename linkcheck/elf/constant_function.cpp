@@ -39,8 +39,9 @@ std::optional<int> x86_constant(std::string_view code) {
 std::optional<int> aarch64_constant(std::string_view code) {
   if (little_endian(code, 0, 4) == 0xD503245F) code.remove_prefix(4);  // bti c
   const std::uint64_t move = little_endian(code, 0, 4);
-  // mov w0, N or mov x0, N; ret
-  if ((move & 0x7FE0001F) != 0x52800000 || little_endian(code, 4, 4) != 0xD65F03C0) return std::nullopt;
+  if (little_endian(code, 4, 4) != 0xD65F03C0) return std::nullopt;  // ret
+  if ((move & 0x7FFFFFFF) == 0x2A1F03E0) return 0;                   // mov w0, wzr or mov x0, xzr
+  if ((move & 0x7FE0001F) != 0x52800000) return std::nullopt;        // mov w0, N or mov x0, N
   return static_cast<int>((move >> 5) & 0xFFFF);
 }
 

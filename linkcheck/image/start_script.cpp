@@ -77,24 +77,27 @@ class StartScript {
     return true;
   }
 
-  /// The words of one simple command. Assignments take effect as they are read, as a later one may use an
-  /// earlier.
+  /// Takes one simple command. A plain assignment sees those before it on the line, and one after `export`
+  /// does not.
   void take_command() {
     std::vector<Value> words;
-    for (; !rest_.empty() && (rest_[0] == ' ' || rest_[0] == '\t' || !kSeparators.contains(rest_[0]));) {
+    Environment exported;
+    while (!rest_.empty() && (rest_[0] == ' ' || rest_[0] == '\t' || !kSeparators.contains(rest_[0]))) {
       if (take(" ") || take("\t") || take("\\\n")) continue;
       if (rest_[0] == '#') break;
       const std::string name(next_name());
       if ((words.empty() || words[0] == "export") && !name.empty() && take(name + '=')) {
         const Value value = take_word(0);
-        if (value && runs()) environment_.set(name, *value);
+        if (value && runs()) (words.empty() ? environment_ : exported).set(name, *value);
       } else {
         words.push_back(take_word(0));
       }
     }
+    for (const auto& [name, value] : exported.variables()) environment_.set(name, value);
     defines_function_ = rest_.starts_with('(') || (!words.empty() && words[0] == "function");
     if (defines_function_ && words.size() > 2 && words.back() == "{") blocks_.push_back({false, true});
-    if (runs()) succeeded_ = perform(words);
+    const bool negated = !words.empty() && words[0] == "!";
+    if (runs()) succeeded_ = perform({words.begin() + (negated ? 1 : 0), words.end()}) != negated;
   }
 
   bool perform(const std::vector<Value>& values) {

@@ -26,6 +26,7 @@ TEST(Knowledge, LibrariesByName) {
                     {"libnvblas.so.12", "nvblas"},
                     {"libdgemm.so.1", "fermi"},
                     {"libmpi.so.40", "openmpi"},
+                    {"libmpi_ibm.so.3", "openmpi"},
                     {"libmpi.so.12", "mpich"},
                     {"libmpi_gnu_91.so.12", "mpich"},
                     {"libmpi.so", ""},
@@ -89,6 +90,8 @@ TEST(Knowledge, CudaReleases) {
   EXPECT_EQ(why_gpu_unsupported("12.9", 70), "");
   EXPECT_EQ(why_gpu_unsupported("13.0", 70), "CUDA 13.0 dropped sm_70");
   EXPECT_EQ(why_gpu_unsupported("11.7", 90), "sm_90 needs CUDA 11.8 or later");
+  EXPECT_EQ(why_gpu_unsupported("13.0", 107), "sm_107 needs CUDA 13.4 or later");
+  EXPECT_EQ(newest_ptx_of_driver("590.44"), 91);
   EXPECT_EQ(why_processor_unsupported("12.4", "ppc64le"), "");
   EXPECT_NE(why_processor_unsupported("12.5", "ppc64le"), "");
   for (const char* spelling : {"sm_90", "90", "9.0", "sm_90a"}) EXPECT_EQ(parse_sm(spelling), 90) << spelling;

@@ -90,6 +90,26 @@ class Programs(ImageCase):
         self.inside("/dev/a").rename(self.inside("/usr/bin/a"))
         self.expect(["error damaged-file"])
 
+    def test_advice_is_for_the_images_system(self):
+        self.program("/usr/bin/app", flags=self.library("/usr/lib/libopenblasp.so.0"))
+        self.inside("/usr/lib/os-release").write_text('ID="rocky"\nID_LIKE="rhel"\nVERSION_ID="9.4"\n')
+        self.sh("ln -s ../usr/lib/os-release root/etc && rm root/usr/lib/libopenblasp.so.0 && tar -C root -cf a.tar .")
+        self.assertIn("dnf install 'libopenblasp.so.0()", str(self.expect(["error missing-at-load"], image="a.tar").json))
+
+    @needs("musl-gcc")
+    def test_musl_has_its_own_list_of_folders(self):
+        compiler = "REALGCC=/usr/bin/gcc musl-gcc"
+        library = self.program("/srv/libf.so", DEFINES_F, "-shared -fPIC -Wl,-soname,libf.so", compiler)
+        self.program("/usr/bin/app", flags=library, compiler=compiler)
+        self.program("/usr/lib/plugin.so", 'int puts(const char*); int g(void) { return puts(""); }', "-shared -fPIC",
+                     compiler)
+        self.sh("cp /lib/ld-musl-*.so.1 root/lib && echo /srv > root/etc/ld.so.conf")
+        self.assert_fails_with("libf.so", "/usr/bin/app")
+        self.expect(["error not-on-loader-path"])
+        self.sh("echo /srv > root/etc/ld-musl-$(uname -m).path && tar -C root -cf a.tar .")
+        self.assert_starts("/usr/bin/app")
+        self.expect([], image="a.tar")
+
     def test_a_truncated_program(self):
         os.truncate(self.program("/usr/bin/app", EMPTY_MAIN), 2000)
         self.assertNotEqual(self.start("/usr/bin/app").returncode, 0)
@@ -170,6 +190,8 @@ class Site(ImageCase):
         self.assertRegex(self.expect(["error mpi-launcher-mismatch"]).json["mpi"][0], "^MPICH in /")
         self.expect([], "--provided=srun")
         self.install(shutil.which("mpirun.mpich"), "/usr/bin/mpirun")
+        self.assertIn("hydra_pmi_proxy", self.expect(["error mpi-launcher-mismatch"]).findings[0]["message"])
+        self.install(shutil.which("hydra_pmi_proxy"), "/usr/bin/hydra_pmi_proxy")
         self.expect([])
 
 
@@ -185,6 +207,29 @@ class Cuda(ImageCase):
         self.assertTrue(self.expect([], "--gpu=sm_80", "--gpu=sm_86", "--driver=999").json["cuda"])
         self.expect(["error gpu-arch-mismatch"], "--gpu=sm_80", "--gpu=sm_90")
         self.expect(["error cuda-driver-too-old"], "--gpu=sm_80", "--driver=418.39")
+
+    def test_code_for_particular_gpus_and_dense_code(self):
+        for name in ["general", "special"]:
+            (self.folder / f"{name}.cu").write_text(f"__global__ void {name}() {{}}")
+        self.sh("""compile="nvcc -c -Xcompiler -fPIC -gencode=arch=compute"
+            ${compile}_80,code=compute_80 --compress-mode=size general.cu; ${compile}_90a,code=sm_90a special.cu""")
+        self.library("/usr/lib/special.so", flags="special.o")
+        self.expect(["error gpu-arch-mismatch"], "--gpu=sm_80")
+        self.library("/usr/lib/special.so", flags="special.o general.o")
+        self.expect([], "--gpu=sm_80")
+        self.assertIn("compressed", str(self.expect(["error gpu-arch-mismatch"], "--gpu=sm_80", "--driver=535").json))
+
+    @needs("mksquashfs")
+    def test_the_container_runtime_enables_compat(self):
+        self.program("/usr/bin/app", flags=self.library("/usr/lib/libcudart.so.13"))
+        self.library("/usr/local/cuda/compat/libcuda.so.580.95", r"""int cuInit(int flags) { return flags; }
+            char code[1 << 22] = {1};
+            __attribute__((section(".note.cuda.fwd_compatibility"))) char note[] = "{\"driver\":[535,570,580]}";""")
+        self.sh("ln -s libcuda.so.580.95 root/usr/local/cuda/compat/libcuda.so.1 && mksquashfs root a.sqsh -quiet -noD")
+        self.expect([], "--driver=535.104", image="a.sqsh")
+        self.expect(["error cuda-driver-too-old"], "--driver=550.54", image="a.sqsh")
+        self.expect(["error cuda-driver-too-old"], "--driver=535.104")
+        self.expect(["error cuda-driver-too-old"], "--driver=390", "--env=LD_LIBRARY_PATH=/usr/local/cuda/compat")
 
     def test_a_stub_or_compat_driver_counts_only_on_a_run_path(self):
         driver = self.library("/cuda/compat/libcuda.so.1", "int cuInit(int flags) { return flags; }\n"

@@ -91,6 +91,10 @@ class Formats(ImageCase):
         self.expect(["error not-on-loader-path"], "--tag=app", image="oci")
         self.expect([], "--tag=set", "--require=app", image="oci")
 
+        self.sh("""sed -i 's|"set"|"latest","io.containerd.image.name":"docker.io/library/cluster:latest"|' oci/index.json""")
+        for tag in ["cluster:latest", "cluster"]:
+            self.expect([], "--tag", tag, "--require=app", image="oci")
+
         self.inside("/etc/environment").write_text("LD_LIBRARY_PATH=/opt/x/lib\n")
         self.sh(SQUASH.format("enroot.sqsh"))
         self.expect([], image="enroot.sqsh")
@@ -171,6 +175,8 @@ class BadInput(ImageCase):
         for image, cause in [("empty", "no ELF"), ("text", "not a whole tar"), ("pipe", "not a regular file"),
                              ("absent", "No such file")]:
             self.expect_refusal(cause, image)
+        self.sh("mkdir -p prefix/conda-meta prefix/bin && cp /bin/sh prefix/bin")
+        self.expect_refusal("is a conda environment", "prefix")
 
     def test_an_interrupt_leaves_nothing(self):
         self.sh("truncate -s 20G root/usr/bin/sh && tar -C root --sparse -cf a.tar .")

@@ -140,15 +140,14 @@ class Reports(ImageCase):
         self.waive("/opt/*")
         run = json.loads(self.doctor("image", "root", "--format=sarif").stdout)["runs"][0]
         self.assertEqual([rule["id"] for rule in run["tool"]["driver"]["rules"]], ["missing-at-load"])
-        self.assertEqual([(r["level"], "suppressions" in r) for r in run["results"]],
-                         [("error", False), ("error", True)])
+        self.assertEqual([r["properties"]["files"] for r in run["results"]], [["libgone.so.1", "/usr/bin/b"]])
         suite = ElementTree.fromstring(self.doctor("image", "root", "--format=junit").stdout)[0]
         self.assertEqual([case[0].tag for case in suite.iter("testcase")], ["failure", "skipped", "system-out"])
         self.assertEqual([suite.get(count) for count in ["tests", "failures", "skipped"]], ["3", "1", "1"])
 
     def test_a_partial_result_is_no_pass(self):
         self.waive("*")
-        self.program("/usr/bin/other", "int main(void) { return 0; }", "-Wl,--dynamic-linker=/lib/ld-musl.so.1")
+        self.program("/usr/bin/other", "int main(void) { return 0; }", "-Wl,--dynamic-linker=/lib/ld-uClibc.so.1")
         process = self.doctor("image", "root", "--format=junit")
         self.assertEqual((process.returncode, ElementTree.fromstring(process.stdout).get("errors")), (2, "1"))
         run = json.loads(self.doctor("image", "root", "--format=sarif").stdout)["runs"][0]

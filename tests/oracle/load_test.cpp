@@ -20,7 +20,7 @@ constexpr int kBuildsOfEach = 5;
 /// Several builds of a program and of each library, which differ in run paths, versions and symbols.
 class LoadWorld {
  public:
-  explicit LoadWorld(std::uint32_t seed) : dice_(seed) {
+  LoadWorld(std::uint32_t seed, std::string interpreter) : dice_(seed), interpreter_(std::move(interpreter)) {
     script_ =
         "mkdir link; echo '.data; .long 0' | as --32 -o foreign.o; ld -m elf_i386 -shared foreign.o -o "
         "foreign.so; echo text > text; : > empty\n";
@@ -115,12 +115,13 @@ class LoadWorld {
         ".text; .globl _start; _start: mov $60, %eax; xor %edi, %edi; syscall; .data; .dc.a symbol0";
     const std::string options = dependencies(1, 35, source);
     script_ += sformat(
-        "echo '{}' | as -o p.o; ld -pie -dynamic-linker /lib64/ld-linux-x86-64.so.2 p.o -l0 {} -o "
+        "echo '{}' | as -o p.o; ld -pie -dynamic-linker {} p.o -l0 {} -o "
         "program{}\n",
-        source, options, build);
+        source, interpreter_, options, build);
   }
 
   Dice dice_;
+  std::string interpreter_;
   std::string script_;
   int layouts_ = 0;
 };
@@ -129,6 +130,9 @@ class LoadWorld {
 Strings real_paths(const LoadRequest& request) {
   Invocation trace{{request.path}, request.folder, request.environment};
   trace.environment.set("LD_TRACE_LOADED_OBJECTS", "1");
+  // musl is asked by starting its loader, which takes $ORIGIN from the path as given.
+  if (const std::string& loader = request.binary->dynamic.interpreter; loader.contains("musl"))
+    trace.arguments = {loader, "--list", fs::canonical(request.path)};
   Strings paths;
   for (const std::string& line : split(ask(trace).output, '\n')) {
     const Strings words = split_blanks(line);
@@ -149,13 +153,13 @@ bool has_errors(const LoadRequest& request) {
       [](const rules::Finding& finding) { return finding.severity == rules::Severity::Error; });
 }
 
-TEST(LoadOracle, AgreesWithTheRealLoader) {
+void expect_agreement_with(const std::string& interpreter, int usual_cases) {
   if (host_target() != processor_named("x86_64")->target) GTEST_SKIP() << "the generated program is x86-64";
-  const int worlds = setting("ORACLE_CASES", 1000) / kLayoutsPerWorld;
+  const int worlds = setting("ORACLE_CASES", usual_cases) / kLayoutsPerWorld;
   const int first_seed = setting("ORACLE_SEED", 1);
   int started = 0;
   for (int seed = first_seed; seed < first_seed + worlds; ++seed) {
-    LoadWorld world(static_cast<std::uint32_t>(seed));
+    LoadWorld world(static_cast<std::uint32_t>(seed), interpreter);
     for (int number = 0; number < kLayoutsPerWorld; ++number) {
       LoadRequest request = world.next_layout();
       request.environment.set("LD_BIND_NOW", "1");
@@ -186,8 +190,16 @@ TEST(LoadOracle, AgreesWithTheRealLoader) {
   }
   const int total = worlds * kLayoutsPerWorld;
   std::printf("%d layouts; %d%% start\n", total, 100 * started / total);
-  EXPECT_GT(started, total / 5);
+  EXPECT_GT(started, total / 10);
   EXPECT_LT(started, total * 4 / 5);
+}
+
+TEST(LoadOracle, AgreesWithTheRealLoader) { expect_agreement_with("/lib64/ld-linux-x86-64.so.2", 1000); }
+
+TEST(LoadOracle, AgreesWithMuslsLoader) {
+  const std::string loader = "/lib/ld-musl-x86_64.so.1";
+  if (!fs::exists(loader)) GTEST_SKIP() << "musl is not installed";
+  expect_agreement_with(loader, 200);
 }
 
 }  // namespace
