@@ -54,18 +54,7 @@ if(HPL_DOCTOR_TOOL)
   install(DIRECTORY docs examples DESTINATION share/doc/hpl-doctor PATTERN *.1 EXCLUDE PATTERN bin EXCLUDE)
   install(FILES docs/hpl-doctor.1 DESTINATION share/man/man1)
   install(FILES scripts/bash-completion DESTINATION share/bash-completion/completions RENAME hpl-doctor)
-
-  set(CPACK_GENERATOR TGZ DEB)
-  set(CPACK_STRIP_FILES ON)
-  set(CPACK_PACKAGE_FILE_NAME hpl-doctor-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
-  set(CPACK_PACKAGE_CONTACT "The hpl-doctor developers")
-  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Build-and-link doctor for HPL, with a GPU solver")
-  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SECTION science)
-  # The program is static. These are for the benchmarks that it builds.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "g++, make, libopenblas-dev, libopenmpi-dev | libmpich-dev, openmpi-bin | mpich")
-  include(CPack)
+  include(packaging/packages.cmake)
 endif()
 
 if(HPL_DOCTOR_TESTS)

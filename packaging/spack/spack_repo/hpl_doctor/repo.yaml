@@ -1,0 +1,3 @@
+repo:
+  namespace: hpl_doctor
+  api: v2.0
