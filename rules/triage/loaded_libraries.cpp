@@ -18,7 +18,9 @@ Finding explain_passed_over(Replay& replay, const MissingLibrary& library) {
                         : damaged_library(library);
   if (library.usable.empty()) return finding;
   const std::string folder = folder_of(library.usable);
-  finding.advice = sformat("the right one is in {}: {}", folder, run_path_advice(folder));
+  finding.advice = library.found.file->kind == File::Kind::Dangling
+                       ? sformat("make that link lead to {}", library.usable)
+                       : sformat("the right one is in {}: {}", folder, run_path_advice(folder));
   finding.copies = {library.usable};
   finding.candidates = offer_run_path(replay, library.search.name, library.usable);
   return finding;

@@ -51,6 +51,8 @@ class Programs(ImageCase):
             self.expect(["error damaged-file"])
             library.unlink()
         library.symlink_to(outside)
+        shutil.copy(outside, self.inside("/srv/libf.so.1"))
+        self.assertIn("make that link lead to /srv/libf.so.1", str(self.expect(["error damaged-file"]).json))
         shutil.copy(outside, self.inside(outside))
         self.assert_starts("/usr/bin/app")
         self.expect([])
