@@ -18,14 +18,20 @@ Strings modules_here(Machine& machine, const Supply& supply) {
   return loadable_modules(machine.root(), machine.options.environment, supply.modules);
 }
 
+std::string how_to_install_in(Root& root, const Environment& environment, const Family& family) {
+  return module_or(loadable_modules(root, environment, family.supply.modules),
+                   install_advice(family, Distribution::of(root)));
+}
+
 std::string how_to_install_here(Machine& machine, const Family& family) {
-  return module_or(modules_here(machine, family.supply),
-                   install_advice(family, Distribution::of(machine.root())));
+  return how_to_install_in(machine.root(), machine.options.environment, family);
 }
 
 }  // namespace
 
 std::string how_to_install(Replay& replay, const Family& family) {
+  if (const RunSystem* system = replay.subject().system)
+    return how_to_install_in(*system->root, replay.load()->request.environment, family);
   // This machine's modules and package manager do nothing for a sysroot.
   const bool cross = !replay.build().sysroot().empty() || !replay.options().sysroot.empty();
   return cross ? install_advice(family) : how_to_install_here(replay.machine(), family);

@@ -1,6 +1,5 @@
 // Libraries that the loader will not find, symbols that it will not resolve, and a wrong libcuda.
 #include <map>
-#include "linkcheck/knowledge/cuda.h"
 #include "linkcheck/replay/cuda_in_use.h"
 #include "linkcheck/replay/loadable_copies.h"
 #include "rules/checks/checks.h"
@@ -127,11 +126,7 @@ void triage_libcuda(Replay& replay, Findings& findings) {
   if (libcuda.file == nullptr) return;
   const std::string compat = compat_version_of(libcuda);
   const std::string& driver = replay.machine().driver();
-  // A driver that is too old for the runtime is the one cause, whatever shadows it.
-  const bool would_work_without = driver.empty() || compare_versions(compat, driver) < 0 ||
-                                  compare_versions(driver, driver_floor(cuda_runtime_in(replay).major)) >= 0;
-  const bool forced =
-      !compat.empty() && would_work_without && (driver.empty() || !compat_serves(libcuda, driver));
+  const bool forced = !compat.empty() && (driver.empty() || !compat_serves(libcuda, driver));
   if (!forced && !is_cuda_stub(*libcuda.file)) return;
 
   const Fixes fixes = drop_run_path(replay, libcuda);

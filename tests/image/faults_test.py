@@ -213,7 +213,7 @@ class Cuda(ImageCase):
     def test_code_for_particular_gpus_and_dense_code(self):
         for name in ["general", "special"]:
             (self.folder / f"{name}.cu").write_text(f"__global__ void {name}() {{}}")
-        self.sh("""compile="nvcc -c -Xcompiler -fPIC -gencode=arch=compute"
+        self.sh("""compile="nvcc -c -Xcompiler -fPIC,-fno-exceptions -gencode=arch=compute"
             ${compile}_80,code=compute_80 --compress-mode=size general.cu; ${compile}_90a,code=sm_90a special.cu""")
         self.library("/usr/lib/special.so", flags="special.o")
         self.expect(["error gpu-arch-mismatch"], "--gpu=sm_80")
@@ -231,7 +231,8 @@ class Cuda(ImageCase):
         self.expect([], "--driver=535.104", image="a.sqsh")
         self.expect(["error cuda-driver-too-old"], "--driver=550.54", image="a.sqsh")
         self.expect(["error cuda-driver-too-old"], "--driver=535.104")
-        self.expect(["error cuda-driver-too-old"], "--driver=390", "--env=LD_LIBRARY_PATH=/usr/local/cuda/compat")
+        self.expect(["error cuda-compat-forced", "error cuda-driver-too-old"], "--driver=390",
+                    "--env=LD_LIBRARY_PATH=/usr/local/cuda/compat")
 
     def test_a_stub_or_compat_driver_counts_only_on_a_run_path(self):
         driver = self.library("/cuda/compat/libcuda.so.1", "int cuInit(int flags) { return flags; }\n"
