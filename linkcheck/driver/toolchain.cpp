@@ -39,8 +39,8 @@ const Argument* blamed_argument(const std::string& message, const std::vector<Ar
       if (argument.kind != Argument::Kind::Option) return false;
       const std::string text = replace_all(argument.text, "compute_", "sm_");
       if (text == part || argument.words[0] == part) return true;
-      if (part == "-R" && text.starts_with(part))
-        return true;  // GCC splits the folder off before it complains.
+      // GCC takes a few letters for options with a value, and quotes only the letter of -R/dir or -hfp3.
+      if (matches_any("-[Rh]", part) && text.starts_with(part)) return true;
       return text.ends_with("=" + part) || text.contains("=" + part + ",") ||
              text.contains("," + part + ",") || text.ends_with("," + part);
     });

@@ -71,9 +71,10 @@ TEST_F(TreeReplay, WhatTheFileExportsToItsWrapperIsMended) {
   EXPECT_THAT(make_and_run("mpirun.openmpi --oversubscribe"), HasSubstr("PASSED"));
 }
 
-TEST_F(TreeReplay, LinkFlagsOfAnotherSitesTools) {
+TEST_F(TreeReplay, FlagsOfAnotherSitesTools) {
   mended({{"LINKFLAGS", "-R/opt/site/lib -Wl,--site-pages"}}, "flag-unsupported flag-unsupported");
   EXPECT_THAT(read("Make.test"), HasSubstr("= -Xlinker -rpath -Xlinker /opt/site/lib\n"));
+  mended({{"CCFLAGS", "$(HPL_DEFS) -hfp3"}}, "flag-unsupported");
 }
 
 TEST_F(TreeReplay, OptionsOverruleAVariableThatIsNotSet) {
