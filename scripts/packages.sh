@@ -24,7 +24,7 @@ install_missing() {
 
 install_test_packages() {
   install_missing $build_packages
-  install_missing $mpich_packages $openmpi_packages python3 libgtest-dev libgmock-dev patch autoconf \
+  install_missing $mpich_packages $openmpi_packages python3 libgtest-dev libgmock-dev patch autoconf ninja-build \
     gfortran clang lld libopenblas64-dev libblas-dev liblapack-dev libc6-dev-i386 \
     "lib32gcc-$(/usr/bin/gcc -dumpversion)-dev" binutils-aarch64-linux-gnu binutils-powerpc64-linux-gnu \
     g++-powerpc64le-linux-gnu qemu-user mmdebstrap \

@@ -335,7 +335,7 @@ TEST_F(CudaProgram, NoCodeRunsOnTheGpu) {
 TEST_F(CudaProgram, TheToolkitDroppedTheGpu) {
   if (shell("nvcc --list-gpu-code | grep -q sm_70").status == 0)
     GTEST_SKIP() << "this toolkit still has sm_70";
-  write_make_arch({{"HPL_OPTS", "-DCUDA"}});
+  write_make_arch({{"HPL_OPTS", "-DCUDA"}, {"NVCCFLAGS", "-ccbin /usr/bin/g++"}});
   EXPECT_THAT(doctor("check Make.test --gpu sm_70")["gpu-arch-mismatch"].message, HasSubstr("dropped sm_70"));
   EXPECT_EQ(doctor("check Make.test --gpu sm_90").faults(), "");
 }
