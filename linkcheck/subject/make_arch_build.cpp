@@ -44,9 +44,9 @@ std::string find_tree(Machine& machine, Subject& subject) {
   }
   const std::string folder = folder_of(subject.path);
   // HPCC and HPCG keep the file one folder below their top.
-  const std::string above = folder_of(root.resolve(folder).path);
-  if (options.tree.empty() &&
-      above + std::string(layout_of(root, above).settings_folder) == root.resolve(folder).path)
+  const std::string real_folder = root.resolve(folder).path;
+  std::string above = folder_of(real_folder);
+  if (options.tree.empty() && layout_of(root, above).settings_folder == "/" + base_name(real_folder))
     return above;
   std::string tree = options.tree;
   if (tree.empty()) {

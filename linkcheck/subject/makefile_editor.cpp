@@ -1,5 +1,7 @@
 #include "linkcheck/subject/makefile_editor.h"
 
+#include <ranges>
+
 #include "linkcheck/support/path.h"
 
 namespace linkcheck {
@@ -36,13 +38,13 @@ bool MakefileEditor::is_open(const std::string& variable) const {
 /// The recipe's last variable for libraries, if no input file follows it.
 std::string MakefileEditor::find_library_variable() const {
   const std::string& line = link_.line.text();
-  for (auto name = link_.step.variables.rbegin(); name != link_.step.variables.rend(); ++name) {
-    const std::size_t at = std::min(line.rfind("$(" + *name + ")"), line.rfind("${" + *name + "}"));
+  for (const std::string& name : std::views::reverse(link_.step.variables)) {
+    const std::size_t at = std::min(line.rfind("$(" + name + ")"), line.rfind("${" + name + "}"));
     if (names_input(line.substr(at))) break;
-    const std::string value = value_of(*name);
+    const std::string value = value_of(name);
     // A list of archives alone may well serve as prerequisites too.
     const bool takes_options = value.empty() || (" " + value).contains(" -") || value.starts_with('/');
-    if (matches_any(kLibraryVariables, to_upper(*name)) && takes_options && is_open(*name)) return *name;
+    if (matches_any(kLibraryVariables, to_upper(name)) && takes_options && is_open(name)) return name;
     if (names_input(value)) break;
   }
   return {};

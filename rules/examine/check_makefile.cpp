@@ -143,7 +143,7 @@ class MakefileProject {
     if (!whole_.trace) return {};
     std::vector<MakeStep> steps = MakefileTrace::of(machine_, whole_)->steps();
     std::erase_if(steps, [&](const MakeStep& step) {
-      return whole_.trace->has(step) || !(is_link(step) || step.kind == MakeStep::Kind::Compile);
+      return whole_.trace->has(step) || (!is_link(step) && step.kind != MakeStep::Kind::Compile);
     });
     return steps;
   }
