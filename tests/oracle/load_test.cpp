@@ -153,7 +153,7 @@ bool has_errors(const LoadRequest& request) {
       [](const rules::Finding& finding) { return finding.severity == rules::Severity::Error; });
 }
 
-void expect_agreement_with(const std::string& interpreter, int usual_cases) {
+void expect_agreement_with(const std::string& interpreter, int usual_cases, int least_percent_started) {
   if (host_target() != processor_named("x86_64")->target) GTEST_SKIP() << "the generated program is x86-64";
   const int worlds = setting("ORACLE_CASES", usual_cases) / kLayoutsPerWorld;
   const int first_seed = setting("ORACLE_SEED", 1);
@@ -190,16 +190,16 @@ void expect_agreement_with(const std::string& interpreter, int usual_cases) {
   }
   const int total = worlds * kLayoutsPerWorld;
   std::printf("%d layouts; %d%% start\n", total, 100 * started / total);
-  EXPECT_GT(started, total / 10);
+  EXPECT_GT(started, total * least_percent_started / 100);
   EXPECT_LT(started, total * 4 / 5);
 }
 
-TEST(LoadOracle, AgreesWithTheRealLoader) { expect_agreement_with("/lib64/ld-linux-x86-64.so.2", 1000); }
+TEST(LoadOracle, AgreesWithTheRealLoader) { expect_agreement_with("/lib64/ld-linux-x86-64.so.2", 1000, 20); }
 
 TEST(LoadOracle, AgreesWithMuslsLoader) {
   const std::string loader = "/lib/ld-musl-x86_64.so.1";
   if (!fs::exists(loader)) GTEST_SKIP() << "musl is not installed";
-  expect_agreement_with(loader, 200);
+  expect_agreement_with(loader, 200, 10);
 }
 
 }  // namespace
