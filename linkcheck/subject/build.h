@@ -73,6 +73,8 @@ class Build {
   const std::vector<CompileCommand>& compiles() const { return compiles_; }
   /// The command that compiles the program's GPU code, if the build has one of its own.
   virtual std::optional<Command> gpu_compile() { return std::nullopt; }
+  /// Whether each rank is known to compute in several threads of the host's BLAS.
+  virtual bool wants_blas_threads() const { return false; }
   /// Null if nothing is linked.
   const Command* link() const { return link_ ? &*link_ : nullptr; }
   /// The commands are given as they were meant, with these paths quoted.

@@ -17,6 +17,7 @@ class BundledBuild : public MakeArchBuild {
     return gpu_ ? "the bundled solver, with its CUDA back end" : "the bundled solver, for the CPU";
   }
   std::optional<Command> gpu_compile() override;
+  bool wants_blas_threads() const override { return !gpu_; }
   std::vector<FailedCompile> failed_compiles() override;
   FileSet& files() override;
 

@@ -1,5 +1,4 @@
 #include "linkcheck/replay/blas_in_use.h"
-#include "linkcheck/subject/bundled_build.h"
 #include "rules/checks/checks.h"
 #include "rules/fixes/install_advice.h"
 
@@ -17,9 +16,7 @@ namespace {
 
 /// A tree's HPL runs a rank on each core, and so is well served by a serial BLAS.
 void check_blas_threads(Replay& replay, Findings& findings) {
-  const bool wants_threads =
-      dynamic_cast<BundledBuild*>(&replay.build()) != nullptr && !replay.build().gpu_compile();
-  const File* serial = wants_threads ? serial_blas(replay) : nullptr;
+  const File* serial = replay.build().wants_blas_threads() ? serial_blas(replay) : nullptr;
   if (serial == nullptr) return;
   findings.push_back(
       {.rule = &kSlowBlas,

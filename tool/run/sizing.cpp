@@ -170,7 +170,8 @@ Placement choose_placement(BenchmarkBuild& build, int ranks) {
                         : usable_cores();
   const int gpus = build.uses_gpu() ? gpus_on_node(build, allocation) : 0;
   // The bundled solver overlaps its panels with threads; netlib's is at its best with a rank on each core.
-  const bool uses_threads = build.is_bundled_solver() && serial_blas(build.replay()) == nullptr;
+  const bool uses_threads =
+      build.replay().build().wants_blas_threads() && serial_blas(build.replay()) == nullptr;
   const int per_node = build.uses_gpu()  ? gpus
                        : run.threads > 0 ? cores / run.threads
                        : uses_threads    ? std::min(memory_domains(), cores)
