@@ -21,17 +21,6 @@ struct Changes {
   std::string top;  ///< Nothing outside this folder is removed.
   Strings removed;
   Strings set_aside;  ///< Those of `removed` of which a copy must be kept.
-
-  /// Each file that was edited, with its new text.
-  std::vector<std::pair<const SourceFile*, std::string>> edited_files() const {
-    std::vector<std::pair<const SourceFile*, std::string>> files;
-    for (std::uint32_t number = 1; number <= before.files().size(); ++number) {
-      const SourceFile& file = before.file(number);
-      if (!file.path.empty() && file.text != after.file(number).text)
-        files.emplace_back(&file, after.file(number).text);
-    }
-    return files;
-  }
 };
 
 Changes mend_make_arch(Machine& machine, const Arguments& arguments, const std::string& name) {
@@ -64,13 +53,15 @@ void write_out(const Changes& changes, Result& result) {
   // Leftovers go first: if we are stopped halfway, the next run must still find something to do.
   for (const std::string& path : remove_products(changes.top, changes.removed))
     result.report.unknown.push_back(sformat("{} was not removed, since it is no file of this tree", path));
-  for (const auto& [file, text] : changes.edited_files())
-    result.outcome.push_back(sformat("wrote {}; the old file is {}", file->name, replace_text(*file, text)));
+  for (const auto& [before, after] : changed_files(changes.before, changes.after))
+    result.outcome.push_back(
+        sformat("wrote {}; the old file is {}", before->name, replace_text(*before, after->text)));
 }
 
 void show_changes(const Arguments& arguments, const Changes& changes, Result& result) {
   std::string diff;
-  for (const auto& [file, text] : changes.edited_files()) diff += render_diff(file->name, file->text, text);
+  for (const auto& [before, after] : changed_files(changes.before, changes.after))
+    diff += render_diff(before->name, before->text, after->text);
   if (arguments.format == Format::Text) print(stdout, diff);
   result.facts.push_back({"diff", diff});
   for (const std::string& path : changes.removed) {

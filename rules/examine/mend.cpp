@@ -283,11 +283,13 @@ Mended mend(Machine& machine, const Subject& subject, const std::vector<Waiver>&
   return Mender(machine, Assume::OnlyAutomaticFixes, all_checks(), waivers).run(subject);
 }
 
-std::vector<std::pair<const SourceFile*, const SourceFile*>> Mended::changed_files() const {
+std::vector<std::pair<const SourceFile*, const SourceFile*>> changed_files(const Sources& before,
+                                                                           const Sources& after) {
   std::vector<std::pair<const SourceFile*, const SourceFile*>> changed;
-  for (std::size_t index = 0; index < original.files().size(); ++index) {
-    const SourceFile& after = replay->subject().sources.files()[index];
-    if (after.text != original.files()[index].text) changed.emplace_back(&original.files()[index], &after);
+  for (std::uint32_t number = 1; number <= before.files().size(); ++number) {
+    const SourceFile& file = before.file(number);
+    if (!file.path.empty() && file.text != after.file(number).text)
+      changed.emplace_back(&file, &after.file(number));
   }
   return changed;
 }

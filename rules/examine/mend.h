@@ -15,10 +15,11 @@ struct Mended {
   Report report;
   Sources original;
   std::unique_ptr<Replay> replay;
-
-  /// Each file that a fix has edited, before and after.
-  std::vector<std::pair<const SourceFile*, const SourceFile*>> changed_files() const;
 };
+
+/// Each file on disk whose text the fixes have changed, as it was and as it is now.
+std::vector<std::pair<const SourceFile*, const SourceFile*>> changed_files(const Sources& before,
+                                                                           const Sources& after);
 
 /// Assumes every fix that holds, even one that needs an option, so that the faults behind it come to light.
 Mended diagnose(Machine& machine, const Subject& subject, std::span<const Check> checks = all_checks());

@@ -18,7 +18,8 @@ namespace tool {
 
 namespace fs = std::filesystem;
 
-BenchmarkBuild::BenchmarkBuild(const Arguments& given) : arguments(given), machine(given.options) {
+BenchmarkBuild::BenchmarkBuild(const Arguments& given)
+    : arguments(given), machine(given.options), layout_(layout_here(given)) {
   if (!arguments.files.empty())
     throw Error(sformat("`{}` is not VAR=value; the file is named with --arch=NAME", arguments.files[0]));
   const std::string file = make_arch_file(arguments);
@@ -171,7 +172,7 @@ void BenchmarkBuild::compile() {
       build_afresh();
     }
   }
-  if (!mended_.changed_files().empty()) {
+  if (!changed_files(mended_.original, replay().subject().sources).empty()) {
     const std::string& name = mended_.original.file(1).name;
     result.outcome.push_back(
         sformat("{} is unchanged; `hpl-doctor fix {}` makes these fixes in it", name, shell_quote(name)));

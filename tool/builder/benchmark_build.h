@@ -38,7 +38,7 @@ class BenchmarkBuild {
   /// The folder is created and locked on first use.
   BuildFolder& folder();
   std::string program() { return join_path(folder().bin_folder(), layout().program); }
-  const TreeLayout& layout() const { return layout_here(arguments); }
+  const TreeLayout& layout() const { return layout_; }
   /// Whether the program is meant to compute on a GPU.
   bool uses_gpu() const;
   /// Null unless the tree is a GPU fork that we know.
@@ -60,6 +60,7 @@ class BenchmarkBuild {
   /// The path as the output gives it: relative, if it lies below the user's folder.
   std::string shown(const std::string& path) const;
 
+  const TreeLayout& layout_;
   Mended mended_;
   std::optional<BuildFolder> folder_;
   BuildRecord last_record_;

@@ -48,7 +48,9 @@ std::vector<Unit> units_of_solver(const std::string& data, bool with_gpu, int pr
 
 BuiltFiles build_bundled_solver(BuildFolder& folder, const std::string& work, BundledBuild& build) {
   const std::string data = shared_data_folder();
-  const std::vector<Unit> units = units_of_solver(data, build.gpu_compile().has_value(), folder.jobs());
+  const std::optional<Command> nvcc = build.gpu_compile();
+  const Strings cxx = build.cxx_words();
+  const std::vector<Unit> units = units_of_solver(data, nvcc.has_value(), folder.jobs());
 
   // nvcc hands its paths to a shell with little quoting, and splits them at commas, so it gets links
   // with plain names.
@@ -65,7 +67,7 @@ BuiltFiles build_bundled_solver(BuildFolder& folder, const std::string& work, Bu
     const std::string object = replace_all(unit.name, "/", "-") + ".o";
     const bool cuda = unit.name.ends_with(".cu");
     const std::string& from = cuda ? plain_data : data;
-    Strings words = cuda ? build.gpu_compile()->words() : build.cxx_words();
+    Strings words = cuda ? nvcc->words() : cxx;
     words.insert(words.begin() + 1, "-I" + from);
     if (cuda || writes_dependency_files(build.probe()->driver.command)) words.emplace_back("-MD");
     const std::string source =

@@ -21,8 +21,7 @@ struct Allocation {
 };
 
 /// The value of --gres for a step, which otherwise gets only the GPUs that the job asked for by number, even
-/// with
-/// --exclusive. It is empty if Slurm is not known to manage the GPUs.
+/// with --exclusive. It is empty if Slurm is not known to manage the GPUs.
 std::string gpu_request(const Arguments& arguments, const Placement& placement);
 
 /// Whether srun can start the ranks of this MPI as one job. Open MPI needs Slurm's PMIx plugin for that.

@@ -6,8 +6,6 @@
 namespace tool {
 namespace {
 
-constexpr std::chrono::seconds kTimeLimit{300};
-
 Problem smoke_problem(bool emulated, bool through_shim, int ranks) {
   // FERMI's shim keeps small products on the CPU, and wants NB to be a multiple of 128 from 512 up.
   if (through_shim) return {8192, 512, 1, ranks};
@@ -39,7 +37,7 @@ SmokeRun smoke_run(BenchmarkBuild& build, int most_ranks, const std::string& hos
   const Launch launch(build, {.ranks = ranks, .bind_now = true, .hostfile = hostfile}, program);
   show_progress(sformat("smoke-running on {}", counted(static_cast<std::size_t>(ranks), "rank")), true);
   const std::string folder = build.folder().path() + "/smoke-run";
-  const HplOutput output = launch.run_benchmark(folder, hpl_dat_for(problem), kTimeLimit, {});
+  const HplOutput output = launch.run_benchmark(folder, hpl_dat_for(problem), kSmokeRunTimeLimit, {});
   if (!output.fault.empty()) throw StepFailed("in the smoke run, " + output.fault, log_in(folder));
 
   const double residual = output.tests[0].residual.value();

@@ -6,6 +6,7 @@
 namespace tool {
 
 constexpr int kSmokeRunRanks = 2;
+constexpr std::chrono::seconds kSmokeRunTimeLimit{300};
 
 struct SmokeRun {
   Strings outcome;

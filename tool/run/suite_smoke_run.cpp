@@ -8,8 +8,6 @@
 namespace tool {
 namespace {
 
-constexpr std::chrono::seconds kSuiteTimeLimit{300};
-
 struct Trial {
   Strings options;
   std::string input_name;
@@ -57,15 +55,15 @@ SmokeRun suite_smoke_run(BenchmarkBuild& build) {
   show_progress(sformat("smoke-running on {}", counted(static_cast<std::size_t>(ranks), "rank")), true);
   const Outcome outcome =
       is_serial
-          ? run({program, folder, build.machine.options.environment, kSuiteTimeLimit})
-          : Launch(build, {.ranks = ranks, .bind_now = true}, program).start(folder, kSuiteTimeLimit, {});
+          ? run({program, folder, build.machine.options.environment, kSmokeRunTimeLimit})
+          : Launch(build, {.ranks = ranks, .bind_now = true}, program).start(folder, kSmokeRunTimeLimit, {});
   std::string results;
   for (const std::string& name : match_pattern(trial.results, folder))
     results += read_file(join_path(folder, name));
   write_file(log_in(folder), outcome.output + outcome.errors + results);
 
   if (outcome.timed_out || outcome.status != 0 || !results.contains(trial.verdict)) {
-    const std::string why = outcome.timed_out     ? sformat("did not finish in {} s", kSuiteTimeLimit.count())
+    const std::string why = outcome.timed_out ? sformat("did not finish in {} s", kSmokeRunTimeLimit.count())
                             : outcome.status != 0 ? sformat("ended with status {}", outcome.status)
                                                   : sformat("did not report `{}`", trim(trial.verdict));
     throw StepFailed(sformat("in the smoke run, {} {}", layout.program, why), log_in(folder));
